@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0
+# Each target runs the script of the same name in scripts/.
+
+# Hand variables to the scripts as typed: make would expand a $(...) in them.
+VARIABLES := BASE SERIES CONFIG CACHE_DIR ACCEL GIT_URL TEST PATCH CHECK KDIR \
+	BRANCH V RFC SIGNOFF MUTANT DURATION SEED QUEUES RING DEV
+$(foreach v,$(VARIABLES),$(if $(filter undefined,$(origin $v)),, \
+	$(eval override $v := $$(value $v))$(eval export $v)))
+MAKEOVERRIDES :=
+
+TARGETS := $(shell sed -n 's/^\([a-z-]*\): *\#\#.*/\1/p' Makefile)
+.DEFAULT_GOAL := demo
+.PHONY: $(TARGETS)
+.NOTPARALLEL:
+
+$(TARGETS):
+	@scripts/$@
+
+demo:         ## (default) overload a tap with the flag off and on
+test:         ## run the selftests in a guest [TEST='program -t name']
+shell:        ## open a prompt in the guest
+list:         ## print the patch files in the order applied
+check:        ## run netdev's checks on each patch [PATCH=n CHECK=name]
+check-full:   ## the same, with clang, i386 and more configs
+bisect:       ## build, boot and test each patch
+apply:        ## apply the series on a new branch of KDIR=path [BRANCH=name]
+edit:         ## open the series as commits
+refresh:      ## write those commits back to patches/
+mbox:         ## write out/<series>.mbox
+mail:         ## prepare a posting; send nothing [V=2 RFC=1 SIGNOFF=1 KDIR=path]
+prove:        ## run the litmus tests and the Spin model
+mutants:      ## plant faults in the kernel; each must be caught [MUTANT=name]
+stress:       ## random control operations under traffic [DURATION=s SEED=n]
+leaks:        ## look for leaks with kmemleak
+test-openvpn: ## run a real OpenVPN tunnel in the guest
+test-qemu:    ## run a real QEMU guest on a tap, nested in the guest
+doctor:       ## say whether backpressure is in effect on DEV=name
+lint:         ## lint this project's own scripts and C
+test-tooling: ## test the scripts [TEST=name]
+clean:        ## remove out/
+clean-cache:  ## remove the cached sources and kernels
+help:         ## show this text

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The pinned base: its data file, and its git repository in the cache.
+
+# base_field BASE KEY: one value of a base's file, or nothing.
+base_field()
+{
+	entries "$ROOT/scripts/bases/$1.base" |
+		sed -n -E "s/^$2[[:space:]]*=[[:space:]]*//p"
+}
+
+# Check $BASE and set the BASE_ variables. Downloads nothing.
+# In BASE_DIR, "git" is a bare repository whose tag "base" is the pristine
+# source, and "src" holds the same files.
+load_base()
+{
+	local names pin
+
+	mapfile -t names < <(stems "$ROOT/scripts/bases" .base)
+	choose BASE "${names[@]}"
+	pin=$(base_field "$BASE" '(version|sha256|commit)' | digest)
+	BASE_DIR=$CACHE_DIR/bases/$BASE-$pin
+	# shellcheck disable=SC2034 # for series.sh
+	BASE_PREREQUISITES=$(base_field "$BASE" prerequisites)
+	# shellcheck disable=SC2034
+	BASE_PROVIDES=$(base_field "$BASE" provides)
+}
+
+# git on the base's repository, deaf to the user's configuration. Its commits
+# have a fixed committer, so the same patches always give the same ids.
+base_git()
+{
+	GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 \
+	GIT_COMMITTER_NAME=tun-backpressure GIT_COMMITTER_EMAIL='' \
+	GIT_COMMITTER_DATE='@0 +0000' \
+		git --git-dir="$BASE_DIR/git" -c gc.auto=0 \
+		    -c core.checkStat=minimal -c core.trustctime=false "$@"
+}
+
+# checkout NAME COMMIT: lock the work folder NAME, set WORK to it, and bring
+# $WORK/src to COMMIT, touching only the files that differ.
+#
+# The files are hard links to the pristine ones, so a work folder costs almost
+# no disk. git replaces files; nothing else may write to one in place.
+checkout()
+{
+	local name=$1 commit=$2
+
+	WORK=$BASE_DIR/work/$name
+	lock "${BASE_DIR##*/}-$name"
+	if [ ! -e "$WORK/src.ready" ]; then
+		need_space 100
+		rm -rf "$WORK/src" "$WORK/index.lock"
+		mkdir -p "$WORK"
+		cp -al "$BASE_DIR/src" "$WORK/src"
+		cp "$BASE_DIR/git/index" "$WORK/index"
+	fi
+	rm -f "$WORK/src.ready"
+	GIT_INDEX_FILE=$WORK/index base_git --work-tree="$WORK/src" \
+		read-tree --reset -u "$commit"
+	touch "$WORK/src.ready"
+}

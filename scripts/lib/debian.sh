@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Files from other Debian suites, through a private apt state in $SCRATCH.
+# apt verifies them with the system's keyring. Nothing is installed.
+
+# suite_open TYPE SUITE...: index the suites, as "deb" or "deb-src".
+suite_open()
+{
+	local keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+	local type=$1 mirror suite
+	shift
+
+	# shellcheck disable=SC2016 # apt's own placeholder
+	mirror=$(apt-get indextargets --no-release-info --format \
+		 '$(RELEASE) $(REPO_URI)' |
+		 awk -v release="$(. /etc/os-release; echo "${VERSION_CODENAME:-sid}")" \
+		     '$1 == release && $2 ~ /debian\/?$/ && !n++ { print $2 }')
+	# shellcheck disable=SC2016
+	mirror=${mirror:-$(apt-get indextargets --format '$(REPO_URI)' \
+			   'Label: Debian' | sed -n 1p)}
+	[ -n "$mirror" ] ||
+		die "apt knows no Debian mirror" \
+		    "Add one to apt's sources, and run 'apt-get update'."
+
+	mkdir -p "$SCRATCH"/apt/{lists/partial,cache}
+	for suite; do
+		echo "$type [signed-by=$keyring] $mirror $suite main"
+	done >"$SCRATCH/apt/sources.list"
+	suite_apt apt-get update
+}
+
+# suite_apt apt-get|apt-cache ARGUMENT...
+suite_apt()
+{
+	"$1" -o Dir::Etc::sourcelist="$SCRATCH/apt/sources.list" \
+	     -o Dir::Etc::sourceparts=- -o Dir::Etc::preferencesparts=- \
+	     -o Dir::State::lists="$SCRATCH/apt/lists" \
+	     -o Dir::State::status=/dev/null -o Dir::Cache="$SCRATCH/apt/cache" \
+	     -o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none \
+	     -o APT::Default-Release= "${@:2}"
+}
+
+# verify FILE SHA256 WHERE-PINNED
+verify()
+{
+	local found
+
+	found=$(sha256sum <"$1" | cut -d' ' -f1)
+	[ "$found" = "$2" ] ||
+		die "wrong checksum for ${1##*/}: $found, expected $2" \
+		    "The file was discarded. Run again, or correct the pin in $3."
+}

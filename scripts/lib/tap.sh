@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Running test programs in a guest, and judging their TAP output.
+
+# run_tests KERNEL LOG COMMAND...: each COMMAND is a quoted command line. The
+# whole output goes to out/logs/LOG.tap; failures and totals are printed. Fail
+# unless every test passed: a skip is a failure.
+run_tests()
+{
+	local kernel=$1 name=$2 log=$OUT/logs/$2.tap status=0
+	shift 2
+
+	mkdir -p "$OUT/logs"
+	"$ROOT/scripts/guest" "$kernel" "$name" "$ROOT/scripts/guest-tests" "$@" |
+		tee "$log" | tap_summary || status=$?
+	[ "$status" -eq 0 ] || say "The whole output is $log"
+	return "$status"
+}
+
+# Read the output of guest-tests. The kernel's own tun test expects some of
+# its cases to fail, and marks them XFAIL.
+tap_summary()
+{
+	awk -W interactive '
+	/^# program / { name = $3; start = passed + failed; notes = ""; next }
+	/^not ok / || /^ok .*# *SKIP/ { failed++; print notes $0; notes = ""; next }
+	/^ok / {
+		notes = ""
+		if (++passed % 100 == 0)
+			print name ": " passed + failed - start " tests so far"
+		next
+	}
+	/^# exit / {
+		ran = passed + failed - start
+		if (!ran || ($3 && failed == failed_before)) {
+			failed++
+			print notes "not ok " name " exited with " $3 " after " ran " tests"
+		}
+		print name ": " ran " tests in " $5 " s"
+		failed_before = failed
+		next
+	}
+	/^# lockdep/ { print; next }
+	{ notes = notes $0 "\n" }
+	END {
+		print passed + 0 " passed, " failed + 0 " failed"
+		exit failed || !passed
+	}' 2>/dev/null
+}
