@@ -60,3 +60,16 @@ checkout()
 		read-tree --reset -u "$commit"
 	touch "$WORK/src.ready"
 }
+
+# commit_file PARENT PATH FILE: print a commit in which PATH holds FILE.
+commit_file()
+(
+	export GIT_INDEX_FILE=$SCRATCH/index
+
+	base_git read-tree "$1"
+	base_git update-index --add --cacheinfo \
+		"100644,$(base_git hash-object -w -- "$3"),$2"
+	GIT_AUTHOR_NAME=tun-backpressure GIT_AUTHOR_EMAIL='' \
+	GIT_AUTHOR_DATE='@0 +0000' \
+		base_git commit-tree -p "$1" -m "Replace $2" "$(base_git write-tree)"
+)

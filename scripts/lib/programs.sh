@@ -28,15 +28,22 @@ program()
 	echo "$dir/$name"
 }
 
-# The selftests that $SERIES must pass: those named in the "tests" file of
-# each series in its stack.
+# tests_of NAME: the selftests that a series names in its "tests" file.
+tests_of()
+{
+	local list
+
+	list=$ROOT/$(series_dir "$1")/tests
+	[ ! -f "$list" ] || entries "$list"
+}
+
+# The selftests that $SERIES must pass: those of each series in its stack.
 series_tests()
 {
-	local name list
+	local name
 
 	for name in $(series_stack "$SERIES"); do
-		list=$ROOT/$(series_dir "$name")/tests
-		[ ! -f "$list" ] || entries "$list"
+		tests_of "$name"
 	done
 }
 

@@ -47,3 +47,23 @@ tap_summary()
 		exit failed || !passed
 	}' 2>/dev/null
 }
+
+# pass TEXT, fail TEXT: report one verdict of a script's own.
+PASSED=0
+FAILED=0
+
+pass()
+{
+	echo "ok $((++PASSED + FAILED)) $1"
+}
+
+fail()
+{
+	echo "not ok $((PASSED + ++FAILED)) $1"
+}
+
+totals()
+{
+	echo "$PASSED passed, $FAILED failed"
+	[ "$FAILED" -eq 0 ] && [ "$PASSED" -gt 0 ]
+}
