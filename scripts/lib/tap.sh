@@ -23,7 +23,7 @@ tap_summary()
 {
 	awk -W interactive '
 	/^# program / { name = $3; start = passed + failed; notes = ""; next }
-	/^not ok / || /^ok .*# *SKIP/ { failed++; print notes $0; notes = ""; next }
+	/^not ok / || /^ok .*# *(SKIP|skip)/ { failed++; print notes $0; notes = ""; next }
 	/^ok / {
 		notes = ""
 		if (++passed % 100 == 0)

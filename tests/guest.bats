@@ -1,0 +1,59 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# What makes a run in the real guest fail.
+
+load toy
+
+setup_file()
+{
+	local root=$BATS_TEST_DIRNAME/..
+
+	KERNEL=$("$root/scripts/kernel")
+	export KERNEL PROJECT="$BATS_FILE_TMPDIR/a project"
+	mkdir "$PROJECT"
+	cp -r "$root/scripts" "$PROJECT"
+}
+
+guest()
+{
+	"$PROJECT/scripts/guest" "$KERNEL" test "$@"
+}
+
+# summary LINE...: judge that output of a test program.
+summary()
+{
+	# shellcheck disable=SC2016
+	printf '%s\n' '# program p' "$@" |
+		bash -c '. "$1/scripts/lib/tap.sh"; tap_summary' - "$PROJECT"
+}
+
+@test "the command's arguments, folder, output and status come through" {
+	# shellcheck disable=SC2016
+	run guest bash -c 'echo "$PWD|$1"; exit 7' - '$(a "b")'
+	[ "$status" -eq 7 ]
+	[ "$output" = "$PROJECT|\$(a \"b\")" ]
+}
+
+@test "a kernel warning fails a command that succeeded" {
+	refused 'reported: WARNING: planted' \
+		guest bash -c 'echo "<4>WARNING: planted" >/dev/kmsg'
+}
+
+@test "a guest that dies has no verdict" {
+	refused 'without a verdict' guest bash -c 'echo b >/proc/sysrq-trigger'
+}
+
+@test "a hang fails" {
+	GUEST_TIMEOUT=2 refused 'the guest hung' guest sleep 600
+}
+
+@test "a failure, a skip, a crash and an empty run are no pass" {
+	summary 'ok 1 a' '# exit 0 after 1'
+	for lines in 'not ok 2 b|1' 'ok 2 b # SKIP why|0' '|139'; do
+		run summary 'ok 1 a' "${lines%|*}" "# exit ${lines#*|} after 1"
+		[ "$status" -eq 1 ]
+		[[ $output == *'1 passed, 1 failed' ]]
+	done
+	run summary '# exit 0 after 1'
+	[ "$status" -eq 1 ]
+}
