@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What "tc qdisc" would do. Failures return -errno. */
+#ifndef TUNTAP_QDISC_H
+#define TUNTAP_QDISC_H
+
+#include <linux/gen_stats.h>
+#include <linux/pkt_sched.h>
+
+#include "rtnl.h"
+
+/* A parent is TC_H_ROOT, or MQ_CHILD() of a queue under a root "mq". */
+#define MQ_HANDLE	(1U << 16)
+#define MQ_CHILD(queue)	(MQ_HANDLE + (queue) + 1)
+
+/* Put a @kind at @parent. @limit is in packets, for pfifo and fq_codel. Like
+ * "tc qdisc replace", this keeps a qdisc that is already of that kind.
+ */
+static inline int qdisc_set(int ifindex, __u32 parent, const char *kind,
+			    int limit)
+{
+	struct tcmsg tcm = {
+		.tcm_ifindex = ifindex,
+		.tcm_parent = parent,
+		.tcm_handle = strcmp(kind, "mq") ? 0 : MQ_HANDLE,
+	};
+	struct rtattr *nest;
+	struct rtnl_msg m;
+
+	rtnl_init(&m, RTM_NEWQDISC, NLM_F_CREATE | NLM_F_REPLACE, &tcm,
+		  sizeof(tcm));
+	rtnl_put_str(&m, TCA_KIND, kind);
+	if (!strcmp(kind, "pfifo")) {
+		rtnl_put_u32(&m, TCA_OPTIONS, limit);
+	} else if (!strcmp(kind, "fq_codel")) {
+		nest = rtnl_nest(&m, TCA_OPTIONS);
+		rtnl_put_u32(&m, TCA_FQ_CODEL_LIMIT, limit);
+		rtnl_nest_end(&m, nest);
+	}
+	return rtnl_talk(&m);
+}
+
+/* A root "mq" with a pfifo on each of the first @queues queues. */
+static inline int qdisc_set_mq(int ifindex, int queues, int limit)
+{
+	int err = qdisc_set(ifindex, TC_H_ROOT, "mq", 0);
+	int i;
+
+	for (i = 0; i < queues && !err; i++)
+		err = qdisc_set(ifindex, MQ_CHILD(i), "pfifo", limit);
+	return err;
+}
+
+/* Get qlen, backlog, drops and requeues. */
+static inline int qdisc_stats(int ifindex, __u32 parent,
+			      struct gnet_stats_queue *stats)
+{
+	struct tcmsg tcm = { .tcm_ifindex = ifindex, .tcm_parent = parent };
+	struct rtattr *nest;
+	struct rtnl_msg m;
+	int err;
+
+	rtnl_init(&m, RTM_GETQDISC, NLM_F_ECHO, &tcm, sizeof(tcm));
+	err = rtnl_talk(&m);
+	if (err || m.nh.nlmsg_type != RTM_NEWQDISC)
+		return err ?: -ENOENT;
+	nest = rtnl_find(&m, sizeof(tcm), TCA_STATS2);
+	if (!nest)
+		return -ENODATA;
+	return rta_copy(rta_find(RTA_DATA(nest), RTA_PAYLOAD(nest),
+				 TCA_STATS_QUEUE), stats, sizeof(*stats));
+}
+
+static inline int qdisc_qlen(int ifindex, __u32 parent)
+{
+	struct gnet_stats_queue stats = {};
+
+	return qdisc_stats(ifindex, parent, &stats) ?: (int)stats.qlen;
+}
+
+static inline int qdisc_drops(int ifindex, __u32 parent)
+{
+	struct gnet_stats_queue stats = {};
+
+	return qdisc_stats(ifindex, parent, &stats) ?: (int)stats.drops;
+}
+
+static inline int qdisc_requeues(int ifindex, __u32 parent)
+{
+	struct gnet_stats_queue stats = {};
+
+	return qdisc_stats(ifindex, parent, &stats) ?: (int)stats.requeues;
+}
+
+#endif
