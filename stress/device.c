@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Changes to the tap. Each keeps dev true, and gives the ledger the excuses
+ * that it has earned. The caller has said ledger_op_begins().
+ */
+#include "progs.h"
+#include "qdisc.h"
+#include "stress.h"
+#include "vhost_rx.h"
+
+/* More than a round sends, so a qdisc with this limit never drops. */
+#define QDISC_LIMIT IDS
+
+struct device dev;
+
+const char * const qdisc_kinds[QDISCS] = {
+	"pfifo", "fq_codel", "pfifo_fast", "mq", "noqueue"
+};
+
+static int namespaces[2];
+
+/* Whether the driver counts the entries that it destroys. */
+bool device_flagged(void)
+{
+	return dev.flag || dev.forced;
+}
+
+/* Whether the driver must find room for every skb. */
+bool device_lossless(void)
+{
+	return device_flagged() && dev.qdisc != NOQUEUE && dev.ring;
+}
+
+/* Wait for each transmission in progress, as closing a packet socket does. */
+void grace_period(void)
+{
+	close(must(sys_ret(socket(AF_PACKET, SOCK_RAW, 0))));
+}
+
+void device_enter(int netns)
+{
+	must(sys_ret(setns(namespaces[netns], CLONE_NEWNET)));
+}
+
+static void xdp_resume(void)
+{
+	senders_xdp(dev.xdp && dev.nqueues ? dev.queues[0]->fd : -1);
+}
+
+static void queue_added(struct file *f)
+{
+	f->attached = true;
+	dev.queues[dev.nqueues] = f;
+	/* The only queue there is has been turning packets away. */
+	if (!dev.nqueues++)
+		excuse_detach(0);
+	xdp_resume();
+}
+
+/* As in the driver, the last file takes the place of the one that left. */
+static void queue_removed(struct file *f)
+{
+	int last = --dev.nqueues;
+
+	f->attached = false;
+	for (int i = 0; i < last; i++)
+		if (dev.queues[i] == f)
+			dev.queues[i] = dev.queues[last];
+
+	excuse_detach(last);
+	/* The core resets the last queue's qdisc, which only mq keeps apart. */
+	if (last && dev.qdisc != MQ)
+		excuse_reset(ANY_QUEUE);
+	xdp_resume();
+}
+
+void device_open(void)
+{
+	struct file *f = dev.files;
+	int flags = IFF_TAP;
+
+	while (f->open)
+		f++;
+	if (settings.queues > 1)
+		flags |= IFF_MULTI_QUEUE;
+	if (dev.flag)
+		flags |= IFF_BACKPRESSURE;
+
+	note("open file %td as queue %d", f - dev.files, dev.nqueues);
+	f->fd = must(tun_open(DEVICE, flags));
+	must(sys_ret(fcntl(f->fd, F_SETFL, O_NONBLOCK)));
+	f->open = true;
+	dev.nfiles++;
+	reader_add(f);
+	queue_added(f);
+}
+
+void device_close(struct file *f)
+{
+	if (f->vhost)
+		reader_stop_vhost(f, true);
+
+	note("close file %td", f - dev.files);
+	if (f == dev.queues[0])
+		senders_xdp(-1);
+	reader_remove(f);
+	close(f->fd);
+	f->open = false;
+	dev.nfiles--;
+
+	/* A detached file holds only what vhost-net has handed back. */
+	excuse_destroyed(f->attached ? dev.ring : VHOST_BATCH,
+			 device_flagged());
+	if (f->attached)
+		queue_removed(f);
+}
+
+void device_attach(struct file *f)
+{
+	note("attach file %td as queue %d", f - dev.files, dev.nqueues);
+	must(tun_attach(f->fd));
+	queue_added(f);
+}
+
+void device_detach(struct file *f)
+{
+	note("detach file %td", f - dev.files);
+	if (dev.nqueues == 1)
+		senders_xdp(-1);
+	must(tun_detach(f->fd));
+	excuse_destroyed(dev.ring, device_flagged());
+	queue_removed(f);
+}
+
+void device_resize(int ring)
+{
+	note("resize from %d to %d", dev.ring, ring);
+	must(link_set_txqlen(dev.ifindex, ring));
+	excuse_deactivation();
+	if (ring < dev.ring) {
+		excuse_destroyed((long)(dev.ring - ring) * dev.nfiles,
+				 device_flagged());
+		/* pfifo_fast is as long as the ring, and shrinks with it. */
+		if (dev.qdisc == PFIFO_FAST || dev.qdisc == MQ)
+			excuse_reset(ANY_QUEUE);
+	}
+	dev.ring = ring;
+}
+
+/* An fq_codel that finds no delay too long, since drops would hide a stall. */
+static int set_patient_fq_codel(void)
+{
+	struct tcmsg tcm = {
+		.tcm_ifindex = dev.ifindex,
+		.tcm_parent = TC_H_ROOT,
+	};
+	struct rtattr *nest;
+	struct rtnl_msg m;
+
+	rtnl_init(&m, RTM_NEWQDISC, NLM_F_CREATE | NLM_F_REPLACE, &tcm,
+		  sizeof(tcm));
+	rtnl_put_str(&m, TCA_KIND, "fq_codel");
+	nest = rtnl_nest(&m, TCA_OPTIONS);
+	rtnl_put_u32(&m, TCA_FQ_CODEL_LIMIT, QDISC_LIMIT);
+	rtnl_put_u32(&m, TCA_FQ_CODEL_MEMORY_LIMIT, 1U << 31);
+	rtnl_put_u32(&m, TCA_FQ_CODEL_TARGET, 1000 * 1000000);
+	rtnl_put_u32(&m, TCA_FQ_CODEL_FLOWS, 16);
+	rtnl_nest_end(&m, nest);
+	return rtnl_talk(&m);
+}
+
+/* The root must be of another kind, or the core would keep it. */
+void device_qdisc(enum qdisc qdisc)
+{
+	const char *kind = qdisc_kinds[qdisc];
+
+	note("root qdisc %s", kind);
+	if (qdisc == FQ_CODEL)
+		must(set_patient_fq_codel());
+	else
+		must(qdisc_set(dev.ifindex, TC_H_ROOT, kind, QDISC_LIMIT));
+	excuse_reset(ANY_QUEUE);
+	excuse_deactivation();
+	dev.qdisc = qdisc;
+	memset(dev.pfifo_child, 0, sizeof(dev.pfifo_child));
+}
+
+/* Replace the child of mq on @queue. */
+void device_graft(int queue)
+{
+	const char *kind = dev.pfifo_child[queue] ? "pfifo_fast" : "pfifo";
+
+	note("graft %s on queue %d", kind, queue);
+	must(qdisc_set(dev.ifindex, MQ_CHILD(queue), kind, QDISC_LIMIT));
+	excuse_reset(queue);
+	excuse_deactivation();
+	dev.pfifo_child[queue] ^= true;
+}
+
+void device_xdp(bool on)
+{
+	note("XDP %s", on ? "on" : "off");
+	senders_xdp(-1);
+	must(on ? xdp_reflect(dev.ifindex) : link_set_xdp(dev.ifindex, -1));
+	dev.xdp = on;
+	xdp_resume();
+}
+
+/* Move to the other namespace, which leaves the link down with no qdisc. */
+void device_move(void)
+{
+	int to = !dev.netns;
+	struct rtnl_msg m;
+
+	note("move to namespace %d", to);
+	link_request(&m, RTM_SETLINK, dev.ifindex);
+	rtnl_put_u32(&m, IFLA_NET_NS_FD, namespaces[to]);
+	must(rtnl_talk(&m));
+	device_enter(to);
+	dev.netns = to;
+	if (if_nametoindex(DEVICE) != dev.ifindex)
+		fail("the move changed the index of " DEVICE);
+}
+
+void device_create(void)
+{
+	int fd;
+
+	if (!(must(tun_features()) & IFF_BACKPRESSURE))
+		fail("this kernel has no IFF_BACKPRESSURE");
+
+	for (int i = 1; i >= 0; i--) {
+		must(netns_enter());
+		fd = open("/proc/thread-self/ns/net", O_RDONLY);
+		namespaces[i] = must(sys_ret(fd));
+	}
+
+	dev.flag = true;
+	while (dev.nfiles < settings.queues)
+		device_open();
+	dev.ifindex = if_nametoindex(DEVICE);
+
+	fd = dev.files[0].fd;
+	must(tun_persist(fd, true));
+	must(tun_steer_by_mark(fd));
+	filter_install(fd);
+	device_resize(settings.ring);
+	device_qdisc(PFIFO);
+	must(link_up(dev.ifindex));
+}
+
+/* Leave nothing behind, so that what kmemleak finds afterwards is a leak. */
+void device_destroy(void)
+{
+	note("delete the device");
+	readers_allow(0);
+	for (struct file *f = dev.files; f < dev.files + MAX_FILES; f++) {
+		if (f->vhost)
+			reader_stop_vhost(f, true);
+		if (f->open)
+			reader_remove(f);
+	}
+	must(link_delete(dev.ifindex));
+}

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A filter that passes everything and notes each packet in taken[]. tun runs
+ * it once it is committed to a packet, so this is where the core's part ends.
+ */
+#include <sys/mman.h>
+
+#include "packet.h"
+#include "progs.h"
+#include "stress.h"
+
+#define SEQ_OFFSET (ETH_HLEN + offsetof(struct pkt_wire, payload.seq))
+
+static int shared_map(void)
+{
+	union bpf_attr attr;
+	int map;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.map_type = BPF_MAP_TYPE_ARRAY;
+	attr.map_flags = BPF_F_MMAPABLE;
+	attr.key_size = sizeof(__u32);
+	attr.value_size = IDS;
+	attr.max_entries = 1;
+	map = must(sys_bpf(BPF_MAP_CREATE, &attr));
+
+	taken = mmap(NULL, IDS, PROT_READ | PROT_WRITE, MAP_SHARED, map, 0);
+	if (taken == MAP_FAILED)
+		fail("cannot map the filter's array: %m");
+	return map;
+}
+
+void filter_install(int fd)
+{
+	int map = shared_map();
+	struct bpf_insn insns[] = {
+		/* r0 = seq % IDS */
+		INSN(BPF_ALU64 | BPF_MOV | BPF_X, 6, 1, 0, 0),
+		INSN(BPF_LD | BPF_ABS | BPF_W, 0, 0, 0, SEQ_OFFSET),
+		INSN(BPF_ALU64 | BPF_AND, 0, 0, 0, IDS - 1),
+		/* taken[r0]++ */
+		INSN(BPF_LD | BPF_DW | BPF_IMM, 1, BPF_PSEUDO_MAP_VALUE, 0,
+		     map),
+		INSN(0, 0, 0, 0, 0),
+		INSN(BPF_ALU64 | BPF_ADD | BPF_X, 1, 0, 0, 0),
+		INSN(BPF_LDX | BPF_MEM | BPF_B, 2, 1, 0, 0),
+		INSN(BPF_ALU64 | BPF_ADD, 2, 0, 0, 1),
+		INSN(BPF_STX | BPF_MEM | BPF_B, 1, 2, 0, 0),
+		INSN_MOV(0, 0xffff),
+		INSN_EXIT,
+	};
+
+	must(tun_install(fd, TUNSETFILTEREBPF, insns, sizeof(insns)));
+	close(map);
+}
