@@ -23,6 +23,7 @@ static inline int qdisc_set(int ifindex, __u32 parent, const char *kind,
 		.tcm_parent = parent,
 		.tcm_handle = strcmp(kind, "mq") ? 0 : MQ_HANDLE,
 	};
+	struct tc_prio_qopt prio = { .bands = 2 };
 	struct rtattr *nest;
 	struct rtnl_msg m;
 
@@ -35,6 +36,8 @@ static inline int qdisc_set(int ifindex, __u32 parent, const char *kind,
 		nest = rtnl_nest(&m, TCA_OPTIONS);
 		rtnl_put_u32(&m, TCA_FQ_CODEL_LIMIT, limit);
 		rtnl_nest_end(&m, nest);
+	} else if (!strcmp(kind, "prio")) {
+		rtnl_put(&m, TCA_OPTIONS, &prio, sizeof(prio));
 	}
 	return rtnl_talk(&m);
 }
@@ -84,6 +87,9 @@ static inline int qdisc_drops(int ifindex, __u32 parent)
 	return qdisc_stats(ifindex, parent, &stats) ?: (int)stats.drops;
 }
 
+/* Not only NETDEV_TX_BUSY counts: so does the packet that an empty fifo or
+ * fq_codel lets straight through to a stopped queue. prio never does that.
+ */
 static inline int qdisc_requeues(int ifindex, __u32 parent)
 {
 	struct gnet_stats_queue stats = {};

@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0
+# For tools/testing/selftests/net/tuntap/ in the kernel's tree.
+
+top_srcdir = ../../../../..
+
+CFLAGS += -Wall -O2 -g $(KHDR_INCLUDES)
+LDLIBS += -lpthread
+
+LOCAL_HDRS += $(wildcard *.h)
+
+TEST_GEN_PROGS := \
+	tun_backpressure \
+	tun_controls \
+	tun_lossless \
+	tun_lossless_mq \
+	tun_lossless_xdp \
+	tun_taildrop \
+# end of TEST_GEN_PROGS
+
+include ../../lib.mk
