@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# No new warning on 32 bits, and no 64-bit division, which would not link.
+
+applies()
+{
+	touches_kernel_code
+}
+
+inspect()
+{
+	nm -Au "$@" | awk '$NF ~ /^__u?(div|mod|divmod)di[34]$/ {
+		print $1 " error: 64-bit division needs " $NF
+	}'
+}
+
+check()
+{
+	BUILD_OPTIONS+=('# CONFIG_64BIT is not set')
+	BUILD_MAKE+=(ARCH=i386)
+	check_build
+}

@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# No new warning on a uniprocessor kernel.
+
+applies()
+{
+	touches_kernel_code
+}
+
+check()
+{
+	BUILD_OPTIONS+=('# CONFIG_SMP is not set' CONFIG_NR_CPUS=1)
+	check_build
+}

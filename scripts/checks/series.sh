@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# netdev's rules for a series and its commit messages. Those for the whole
+# series are reported on its first patch.
+
+whole_series()
+{
+	local name=$1 count=$2 cover
+
+	cover=$(series_file "$name" cover-letter.txt)
+	[ "$count" -le 15 ] || echo "$count patches; netdev takes at most 15"
+	if [ ! -s "$ROOT/$cover" ]; then
+		[ "$count" -lt 3 ] || echo "$cover: $count patches need a cover letter"
+		return
+	fi
+	cd "$ROOT" || exit
+	awk '{ sub(/\r$/, "") }
+	     NR == 1 && !NF || NR == 2 && NF { bad = 1 }
+	     NR > 2 && NF { body = 1 }
+	     /\*\*\* (SUBJECT|BLURB) HERE/ { bad = 1 }
+	     END { exit bad || !body }' "$cover" ||
+		echo "$cover: write a subject, a blank line and a body"
+	# 65 means that it found something.
+	codespell -- "$cover" || [ $? -eq 65 ]
+}
+
+message()
+{
+	local subject body
+
+	subject=$(base_git log -1 --format=%s "$COMMIT")
+	body=$(base_git log -1 --format=%b "$COMMIT")
+	say "$subject"
+	[[ $(grep -a -m1 '^Subject:' "$ROOT/$PATCH_FILE") = 'Subject: [PATCH] '* ]] ||
+		echo "start the subject with [PATCH]; make mbox adds the tree and number"
+	[[ $subject =~ ^[^\ :]+:\  ]] ||
+		echo "the subject names no subsystem, as in 'tun: ...'"
+	[ ${#subject} -le 75 ] || echo "the subject is longer than 75 characters"
+	grep -qvE '^([A-Za-z-]+: .*)?$' <<<"$body" ||
+		echo "the commit message has no description"
+	matching -i '^Fixes:' <<<"$body" |
+		matching -vE '^Fixes: [0-9a-f]{12,40} \(".+"\)$' |
+		sed 's/^/malformed tag: /'
+	! grep -qiE '^Cc:.*stable@' <<<"$body" || grep -q '^Fixes:' <<<"$body" ||
+		echo "a patch for stable needs a Fixes: tag"
+}
+
+check()
+{
+	local name list
+
+	need codespell
+	message
+	for name in $(series_names); do
+		[ "$(series_dir "$name")" = "${PATCH_FILE%/*}" ] || continue
+		list=$(series_patches "$name")
+		[ "${list%%$'\n'*}" != "$PATCH_FILE" ] ||
+			whole_series "$name" "$(wc -l <<<"$list")"
+	done
+}

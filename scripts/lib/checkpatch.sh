@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The base's checkpatch, as netdev's CI runs it.
+
+CHECKPATCH_IGNORE=COMMIT_LOG_LONG_LINE,MACRO_ARG_REUSE,ALLOC_SIZEOF_STRUCT
+CHECKPATCH_IGNORE+=,NO_AUTHOR_SIGN_OFF,GIT_COMMIT_ID,CAMELCASE
+CHECKPATCH_IGNORE+=,FILE_PATH_CHANGES,BAD_REPORTED_BY_LINK
+SPELLING=/usr/lib/python3/dist-packages/codespell_lib/data/dictionary.txt
+
+# checkpatch ARGUMENT...: print one line a message, and all of it on stderr.
+# Call it in $SCRATCH, where it finds no .checkpatch.conf of the user's.
+checkpatch()
+{
+	local output
+
+	# Without these, checkpatch skips spelling and succeeds.
+	if ! command -v codespell >/dev/null || [ ! -s "$SPELLING" ]; then
+		die "codespell is missing" "Install Debian's package codespell."
+	fi
+	output=$(HOME=$SCRATCH perl "$BASE_DIR/src/scripts/checkpatch.pl" \
+		 --root="$BASE_DIR/src" --strict --max-line-length=80 \
+		 --codespell --codespellfile="$SPELLING" --color=never \
+		 --show-types --showfile --ignore="$CHECKPATCH_IGNORE" "$@" 2>&1) ||
+		true
+	say "$output"
+	grep -aq '^total: ' <<<"$output" ||
+		die "checkpatch did not finish: ${output##*$'\n'}" "See the log."
+	grep -aE '^([^ ]*:[0-9]*: )?(ERROR|WARNING|CHECK):[A-Z0-9_]+: ' <<<"$output" ||
+		true
+}
