@@ -63,6 +63,15 @@ patch_notes()
 	patch_text "$1" | sed -n '/^---$/,$p'
 }
 
+# patch_headers FILE: the mail headers that a commit has no room for, like Cc.
+patch_headers()
+{
+	patch_text "$1" | awk '
+	!NF { body = 1 }
+	/^[^ \t]/ { keep = tolower($0) !~ /^(from[ :]|date:|subject:|mime-|content-)/ }
+	keep && !body'
+}
+
 # with_diff COMMIT: complete the text on standard input to a patch file.
 with_diff()
 {
@@ -72,11 +81,11 @@ with_diff()
 		--indent-heuristic "$1"
 }
 
-# format_commit COMMIT NUMBER FOLDER: write it as a patch; print the path.
+# format_commit COMMIT NUMBER FOLDER [OPTION...]: write it as a patch; print the path.
 format_commit()
 {
 	export_git format-patch -1 --zero-commit --no-signature --no-numbered \
-		--no-renames --start-number="$2" -o "$3" "$1"
+		--no-renames --start-number="$2" -o "$3" "${@:4}" "$1"
 }
 
 # commit_as PATCH TREE PARENT: commit the message on standard input under the

@@ -76,25 +76,25 @@ add_target()
 	{ print }'
 }
 
-# Filter MAINTAINERS: the snippet is one whole entry. It replaces the entry of
-# the same title, or goes where its title sorts.
+# Filter MAINTAINERS: end the driver's entry with the snippet's "X:" lines
+# that it lacks.
 add_maintainers()
 {
-	ENTRY=$(sed 's/\r$//; /^#/d; /^$/d' "$ROOT/MAINTAINERS.snippet") LC_ALL=C awk '
-	BEGIN { entry = ENVIRON["ENTRY"]; split(entry, lines, "\n"); title = lines[1] }
-	{ line[NR] = $0 }
-	$0 == title { same = NR }
-	/^[A-Z]:\t/ && NR > 2 && line[NR - 2] == "" && line[NR - 1] != "THE REST" &&
-	toupper(line[NR - 1]) < toupper(title) { before = NR }
-	END {
-		for (end = same ? same : before; line[end] != ""; end++)
-			;
-		for (i = 1; i < (same ? same : end + 1); i++)
-			print line[i]
-		print entry
-		for (i = end; i <= NR; i++)
-			print line[i]
-	}'
+	awk '
+	NR == FNR { sub(/\r$/, ""); if (/^[A-Z]:\t/) new[++count] = $0; next }
+	$0 == "TUN/TAP DRIVER" { inside = 1 }
+	inside { has[$0] = 1 }
+	inside && !NF {
+		for (i = 1; i <= count; i++)
+			if (!(new[i] in has))
+				print new[i]
+		inside = 0
+		found = count
+	}
+	{ print }
+	END { exit !found }' "$ROOT/MAINTAINERS.snippet" - ||
+		die "cannot add MAINTAINERS.snippet to the entry TUN/TAP DRIVER" \
+		    "Each line to add is a letter, a colon, a tab and a value."
 }
 
 # generate NAME PARENT: print a commit that adds the selftests of the series.
@@ -114,6 +114,10 @@ generate()
 	done
 	[[ -f $ROOT/selftests/Makefile && -s $ROOT/MAINTAINERS.snippet ]] ||
 		die "selftests/Makefile or MAINTAINERS.snippet is missing" "Restore it."
+	owner=$(owner_of Makefile)
+	[[ $stack == *" $owner "* ]] ||
+		die "the selftests of $name need the series ${owner:-selftests}" \
+		    "Add it to patches/$name/needs."
 
 	rm -f "$GIT_INDEX_FILE"
 	found=$(selftest_files)

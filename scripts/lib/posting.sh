@@ -1,0 +1,143 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A series as a thread of mails. Needs export.sh and $SCRATCH.
+
+TARGET_TREE=net-next
+
+# Check V and RFC. Set PREFIX, the words in a subject's brackets.
+load_prefix()
+{
+	V=${V:-1}
+	V=${V#v}
+	RFC=${RFC:-0}
+	[[ $V =~ ^[1-9][0-9]{0,3}$ ]] ||
+		die "V='$V' is not a version" "Give a number, as in V=2."
+	choose RFC 0 1
+	PREFIX="PATCH $TARGET_TREE"
+	[ "$RFC" = 0 ] || PREFIX="RFC $PREFIX"
+	[ "$V" = 1 ] || PREFIX+=" v$V"
+}
+
+# Set SENDER_NAME and SENDER_EMAIL from the user's git, or fail.
+load_sender()
+{
+	local ident
+
+	ident=$(git -C "$ROOT" -c user.useConfigOnly=true var GIT_COMMITTER_IDENT \
+		2>/dev/null) || return 1
+	SENDER_NAME=${ident% <*}
+	ident=${ident##*<}
+	SENDER_EMAIL=${ident%>*}
+}
+
+# cover_text NAME: its cover letter, checked, without BOM or CR.
+cover_text()
+{
+	local file text
+
+	file=$(series_file "$1" cover-letter.txt)
+	[ -f "$ROOT/$file" ] || die "$file is missing" "Restore it."
+	iconv -f UTF-8 -t UTF-8 "$ROOT/$file" >/dev/null 2>&1 ||
+		die "$file is not UTF-8" "Save it as UTF-8."
+	text=$(sed -e '1s/^\xEF\xBB\xBF//' -e 's/\r$//' "$ROOT/$file" | git stripspace)
+	[[ $text == *$'\n'* && ${text#*$'\n'} == $'\n'?* ]] ||
+		die "$file is not a cover letter" \
+		    "Write a subject line, a blank line and the body."
+	printf '%s\n' "$text"
+}
+
+# What the series applies to. A base's own fixes are not part of that.
+base_lines()
+{
+	local name patch
+
+	echo "base-commit: $(base_field "$TARGET_TREE" commit)"
+	for name in $(series_stack "$1" | sed '$d'); do
+		for patch in $(series_patches "$name"); do
+			base_git patch-id --stable <"$ROOT/$patch" |
+				sed 's/ .*//; s/^/prerequisite-patch-id: /'
+		done
+	done
+}
+
+# mail_file COMMIT NUMBER [HEADERS]: write one mail of the thread. The commit
+# gives author, date and subject, and standard input the body. Part of
+# write_thread, whose folder, thread and count it uses.
+mail_file()
+{
+	local file encoding=8bit name number
+
+	cat >"$SCRATCH/mail-body"
+	# b4 takes any line that starts with "From " for the next mail.
+	if grep -q '^>*From ' "$SCRATCH/mail-body"; then
+		encoding=quoted-printable
+		perl -MMIME::QuotedPrint -0777 -i -pe \
+			'$_ = encode_qp($_); s/^(>*F)(?=rom )/$1=\n/mg' \
+			"$SCRATCH/mail-body"
+	fi
+	printf -v number '%0*d/%d' ${#count} "$2" "$count"
+	file=$(format_commit "$1" "$2" "$SCRATCH/mail-head" --subject-prefix="$PREFIX $number")
+	name=${file##*/}
+	[ "$2" -gt 0 ] || name=0000-cover-letter.patch
+	[ "$V" = 1 ] || name=v$V-$name
+	{
+		sed -E '/^$/Q; /^(MIME-Version|Content-[A-Za-z-]*): /d' "$file"
+		echo "Message-Id: <$thread-$2-$SENDER_EMAIL>"
+		[ "$2" -eq 0 ] ||
+			printf '%s: <%s>\n' In-Reply-To "$thread-0-$SENDER_EMAIL" \
+					    References "$thread-0-$SENDER_EMAIL"
+		[ -z "${3:-}" ] || printf '%s\n' "$3"
+		echo "MIME-Version: 1.0"
+		echo "Content-Type: text/plain; charset=UTF-8"
+		echo "Content-Transfer-Encoding: $encoding"
+		echo
+		cat "$SCRATCH/mail-body"
+		echo
+	} >"$folder/$name"
+}
+
+# write_thread NAME FOLDER [TRAILER]: the cover letter and the patches, each
+# ending its message with the trailer.
+write_thread()
+{
+	local folder=$2 trailer=${3:-} list below patches cover start top commit
+	local thread count i
+
+	cover=$(cover_text "$1")
+	list=$(patches_below "$1")
+	mapfile -t below < <(printf %s "$list")
+	list=$(series_patches "$1")
+	mapfile -t patches <<<"$list"
+	count=${#patches[@]}
+	start=$(commit_of "${below[@]}")
+	top=$(commit_of "${below[@]}" "${patches[@]}")
+	thread=$(date -u +%Y%m%d%H%M%S).$RANDOM$RANDOM-$1-v$V
+	if [ -z "${SENDER_EMAIL:-}" ]; then
+		local SENDER_NAME SENDER_EMAIL
+		SENDER_NAME=$(patch_field "$ROOT/${patches[0]}" Author)
+		SENDER_EMAIL=$(patch_field "$ROOT/${patches[0]}" Email)
+	fi
+	mkdir -p "$folder"
+
+	commit=$(GIT_AUTHOR_NAME=$SENDER_NAME GIT_AUTHOR_EMAIL=$SENDER_EMAIL \
+		 base_git commit-tree -p "$start" "$top^{tree}" <<<"${cover%%$'\n'*}")
+	{
+		printf '%s\n\n' "${cover#*$'\n\n'}"
+		base_git shortlog -w72,2,4 "$start..$top"
+		export_git diff-tree -r --stat=72 --summary --no-renames "$start" "$top"
+		printf '\n\n'
+		base_lines "$1"
+	} | mail_file "$commit" 0
+
+	for i in "${!patches[@]}"; do
+		commit=$top~$((count - 1 - i))
+		{
+			base_git log -1 --format=format:%B "$commit" |
+				base_git interpret-trailers --if-exists addIfDifferent \
+					 ${trailer:+--trailer "$trailer"} | sed 1,2d
+			patch_notes "$ROOT/${patches[i]}"
+		} | with_diff "$commit" |
+			mail_file "$commit" $((i + 1)) "$(patch_headers "$ROOT/${patches[i]}" |
+				awk '/^[^ \t]/ { keep = tolower($0) ~ /^(to|cc):/ } keep')"
+	done
+}
