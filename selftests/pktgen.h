@@ -11,8 +11,7 @@
 /* pktgen numbers its packets from here. */
 #define PKTGEN_FIRST	1
 
-static inline __attribute__((format(printf, 2, 3)))
-int pktgen_write(const char *file, const char *fmt, ...)
+static inline int pktgen_write(const char *file, const char *fmt, ...)
 {
 	char path[96], text[96];
 	va_list args;

@@ -9,7 +9,7 @@
 #include "rtnl.h"
 
 /* A parent is TC_H_ROOT, or MQ_CHILD() of a queue under a root "mq". */
-#define MQ_HANDLE	(1U << 16)
+#define MQ_HANDLE	0x10000U
 #define MQ_CHILD(queue)	(MQ_HANDLE + (queue) + 1)
 
 /* Put a @kind at @parent. @limit is in packets, for pfifo and fq_codel. Like

@@ -36,14 +36,16 @@ struct rig {
 	struct queue q[RIG_QUEUES];
 };
 
-/* For FIXTURE_SETUP(). */
-#define REQUIRE_BACKPRESSURE() do {					\
-	int features = tun_features();					\
-									\
-	ASSERT_GE(features, 0);						\
-	if (!(features & IFF_BACKPRESSURE))				\
-		SKIP(return, "IFF_BACKPRESSURE is not supported");	\
-} while (0)
+/* Skip the test if the kernel lacks the flag. Set-up must then return. */
+static inline bool rig_skip(struct __test_metadata *_metadata)
+{
+	int features = tun_features();
+
+	ASSERT_GE(features, 0);
+	if (!(features & IFF_BACKPRESSURE))
+		SKIP(return true, "IFF_BACKPRESSURE is not supported");
+	return false;
+}
 
 static inline void rig_add_queue(struct __test_metadata *_metadata,
 				 struct rig *rig, int flags,

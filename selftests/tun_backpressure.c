@@ -13,7 +13,8 @@ FIXTURE(flag) {
 
 FIXTURE_SETUP(flag)
 {
-	REQUIRE_BACKPRESSURE();
+	if (rig_skip(_metadata))
+		return;
 }
 
 FIXTURE_TEARDOWN(flag)
@@ -131,7 +132,8 @@ FIXTURE_VARIANT_ADD(reader, tap_vhost) { BP_TAP | IFF_VNET_HDR, READER_VHOST };
 
 FIXTURE_SETUP(reader)
 {
-	REQUIRE_BACKPRESSURE();
+	if (rig_skip(_metadata))
+		return;
 	rig_setup(_metadata, &self->rig, variant->flags, variant->kind, RING);
 }
 
@@ -167,7 +169,8 @@ FIXTURE(tap) {
 
 FIXTURE_SETUP(tap)
 {
-	REQUIRE_BACKPRESSURE();
+	if (rig_skip(_metadata))
+		return;
 	rig_setup(_metadata, &self->rig, BP_TAP, READER_READ, RING);
 }
 

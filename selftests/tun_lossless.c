@@ -27,7 +27,8 @@ FIXTURE_VARIANT_ADD(phase, tap_vhost) { BP_TAP | IFF_VNET_HDR, READER_VHOST };
 
 FIXTURE_SETUP(phase)
 {
-	REQUIRE_BACKPRESSURE();
+	if (rig_skip(_metadata))
+		return;
 	rig_setup(_metadata, &self->rig, variant->flags, variant->reader, RING);
 }
 
@@ -86,7 +87,8 @@ FIXTURE(tap) {
 
 FIXTURE_SETUP(tap)
 {
-	REQUIRE_BACKPRESSURE();
+	if (rig_skip(_metadata))
+		return;
 	rig_setup(_metadata, &self->rig, BP_TAP, READER_EPOLL, RING);
 	self->q = self->rig.q;
 	self->ifindex = self->rig.ifindex;
@@ -233,14 +235,17 @@ TEST_F(tap, grown_ring_takes_the_backlog_at_once)
 
 /* A resize wakes the queue and then deactivates the qdisc for a moment. This
  * backlog is too long for one softirq, and ksoftirqd, which has to finish it,
- * cannot run on this CPU before that moment.
+ * cannot run on this CPU before that moment. Only a lockless qdisc gives up.
  */
 TEST_F(tap, wake_survives_deactivation_of_the_qdisc)
 {
 	struct sched_param param = { .sched_priority = 1 };
 	cpu_set_t cpus;
 
-	queue_overfill(_metadata, self->q, RING, 1500);
+	ASSERT_EQ(0, link_set_txqlen(self->ifindex, 1000));
+	ASSERT_EQ(0, qdisc_set(self->ifindex, TC_H_ROOT, "pfifo_fast", 0));
+	queue_overfill(_metadata, self->q, 1000, 1000);
+
 	CPU_ZERO(&cpus);
 	CPU_SET(sched_getcpu(), &cpus);
 	ASSERT_EQ(0, sched_setaffinity(0, sizeof(cpus), &cpus));
@@ -361,7 +366,8 @@ FIXTURE_VARIANT_ADD(race, vhost) { READER_VHOST };
 
 FIXTURE_SETUP(race)
 {
-	REQUIRE_BACKPRESSURE();
+	if (rig_skip(_metadata))
+		return;
 	rig_setup(_metadata, &self->rig, BP_TAP, variant->reader, RING);
 }
 

@@ -16,7 +16,8 @@ FIXTURE(mq) {
 
 FIXTURE_SETUP(mq)
 {
-	REQUIRE_BACKPRESSURE();
+	if (rig_skip(_metadata))
+		return;
 	rig_setup(_metadata, &self->rig, FLAGS, READER_EPOLL, RING);
 	while (self->rig.queues < RIG_QUEUES)
 		rig_add_queue(_metadata, &self->rig, FLAGS, READER_EPOLL);

@@ -6,12 +6,17 @@
 
 #define XDP_STREAM	7
 
-FIXTURE(xdp) {
-	struct rig rig;
+/* The two kinds of traffic into one ring. */
+struct mix {
 	struct queue *q;
 	int source;		/* what is written here reaches the ring */
 	int injected;		/* XDP frames */
 	int frames;		/* those of them that were read */
+};
+
+FIXTURE(xdp) {
+	struct rig rig;
+	struct mix mix;
 };
 
 FIXTURE_VARIANT(xdp) {
@@ -27,48 +32,47 @@ FIXTURE_SETUP(xdp)
 {
 	int ifindex;
 
-	REQUIRE_BACKPRESSURE();
+	if (rig_skip(_metadata))
+		return;
 	rig_setup(_metadata, &self->rig, BP_TAP, variant->reader, 1);
-	self->q = self->rig.q;
+	self->mix.q = self->rig.q;
 
 	if (variant->redirect) {
-		self->source = tun_open("source0", IFF_TAP);
-		ASSERT_GE(self->source, 0);
+		self->mix.source = tun_open("source0", IFF_TAP);
+		ASSERT_GE(self->mix.source, 0);
 		ifindex = if_nametoindex("source0");
 		ASSERT_EQ(0, link_up(ifindex));
 		ASSERT_EQ(0, xdp_redirect(ifindex, self->rig.ifindex));
 	} else {
-		self->source = dup(self->q->fd);
+		self->mix.source = dup(self->mix.q->fd);
 		ASSERT_EQ(0, xdp_reflect(self->rig.ifindex));
 	}
 }
 
 FIXTURE_TEARDOWN(xdp)
 {
-	close(self->source);
+	close(self->mix.source);
 	rig_teardown(&self->rig);
 }
 
-static void inject(struct __test_metadata *_metadata, FIXTURE_DATA(xdp) *self,
-		   int n)
+static void inject(struct __test_metadata *_metadata, struct mix *mix, int n)
 {
 	while (n--)
-		ASSERT_EQ(0, pkt_inject(self->source, XDP_STREAM,
-					self->injected++));
+		ASSERT_EQ(0, pkt_inject(mix->source, XDP_STREAM,
+					mix->injected++));
 }
 
 /* Read @n packets of either kind. No skb may be missing among them. */
-static void take(struct __test_metadata *_metadata, FIXTURE_DATA(xdp) *self,
-		 int n)
+static void take(struct __test_metadata *_metadata, struct mix *mix, int n)
 {
-	struct queue *q = self->q;
+	struct queue *q = mix->q;
 	struct pkt pkt;
 
 	reader_allow(&q->rx, n);
 	while (n--) {
 		ASSERT_EQ(0, reader_recv(&q->rx, &pkt, STALL_MS));
 		if (pkt.stream == XDP_STREAM) {
-			self->frames++;
+			mix->frames++;
 		} else {
 			ASSERT_EQ(q->tx.stream, pkt.stream);
 			ASSERT_EQ(q->next++, pkt.seq);
@@ -77,15 +81,14 @@ static void take(struct __test_metadata *_metadata, FIXTURE_DATA(xdp) *self,
 }
 
 /* Every skb must arrive, and every frame that was not counted as dropped. */
-static void take_rest(struct __test_metadata *_metadata,
-		      FIXTURE_DATA(xdp) *self)
+static void take_rest(struct __test_metadata *_metadata, struct mix *mix)
 {
-	int frames = self->injected - link_tx_dropped(self->rig.ifindex);
-	struct queue *q = self->q;
+	int frames = mix->injected - link_tx_dropped(mix->q->tx.ifindex);
+	struct queue *q = mix->q;
 
-	take(_metadata, self, frames - self->frames + q->tx.seq - q->next);
+	take(_metadata, mix, frames - mix->frames + q->tx.seq - q->next);
 	ASSERT_EQ(q->tx.seq, q->next);
-	ASSERT_EQ(frames, self->frames);
+	ASSERT_EQ(frames, mix->frames);
 	ASSERT_TRUE(ring_empty(q->fd));
 	ASSERT_EQ(0, reader_stop(&q->rx));
 }
@@ -102,18 +105,18 @@ TEST_F_TIMEOUT(xdp, flood_leaves_room_for_skbs, LONG_TEST)
 		size = sizes[i];
 		skbs = 2 * size + 5;
 		ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, size));
-		inject(_metadata, self, size + 1);
-		ASSERT_FALSE(ring_empty(self->q->fd));
+		inject(_metadata, &self->mix, size + 1);
+		ASSERT_FALSE(ring_empty(self->mix.q->fd));
 
-		ASSERT_EQ(skbs, sender_burst(&self->q->tx, skbs));
-		backlog = queue_backlog(self->q);
+		ASSERT_EQ(skbs, sender_burst(&self->mix.q->tx, skbs));
+		backlog = queue_backlog(self->mix.q);
 		ASSERT_GT(backlog, 0);
 		room = skbs - backlog;
 		EXPECT_GE(room, size > 1)
 			TH_LOG("ring %d", size);
 		EXPECT_LE(room, (size + 3) / 4)
 			TH_LOG("ring %d", size);
-		take_rest(_metadata, self);
+		take_rest(_metadata, &self->mix);
 	}
 }
 
@@ -128,24 +131,25 @@ TEST_F_TIMEOUT(xdp, neither_starves_the_other, LONG_TEST)
 		step = size / 16 ?: 1;
 		total = 4 * size + 64;
 		ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, size));
-		queue_overfill(_metadata, self->q, size, total + 2 * size);
+		queue_overfill(_metadata, self->mix.q, size, total + 2 * size);
 
 		/* Get past what the skbs had to themselves. */
 		for (n = 0; n < 2 * size; n += step) {
-			inject(_metadata, self, 2 * step);
-			take(_metadata, self, step);
+			inject(_metadata, &self->mix, 2 * step);
+			take(_metadata, &self->mix, step);
 		}
 
-		frames = self->frames;
+		frames = self->mix.frames;
 		for (n = 0; n < total; n += step) {
-			inject(_metadata, self, 2 * step);
-			take(_metadata, self, step);
+			inject(_metadata, &self->mix, 2 * step);
+			take(_metadata, &self->mix, step);
 		}
-		frames = self->frames - frames;
-		TH_LOG("ring %d: %d of %d were XDP", size, frames, total);
-		EXPECT_GE(frames, total / 8);
-		EXPECT_GE(total - frames, total / 8);
-		take_rest(_metadata, self);
+		frames = self->mix.frames - frames;
+		EXPECT_GE(frames, total / 5)
+			TH_LOG("ring %d", size);
+		EXPECT_GE(total - frames, total / 5)
+			TH_LOG("ring %d", size);
+		take_rest(_metadata, &self->mix);
 	}
 }
 
@@ -153,7 +157,7 @@ TEST_F_TIMEOUT(xdp, neither_starves_the_other, LONG_TEST)
 TEST_F_TIMEOUT(xdp, skbs_that_never_fill_the_ring_share_it, LONG_TEST)
 {
 	const int size = 500, window = 420, total = 1000;
-	struct queue *q = self->q;
+	struct queue *q = self->mix.q;
 	int n, ahead;
 
 	/* vhost-net would hold part of the window outside the ring. */
@@ -162,25 +166,25 @@ TEST_F_TIMEOUT(xdp, skbs_that_never_fill_the_ring_share_it, LONG_TEST)
 	for (n = 0; n < total; n += 4) {
 		while (q->tx.seq - q->next < ahead)
 			ASSERT_EQ(0, sender_send(&q->tx));
-		inject(_metadata, self, 4);
-		take(_metadata, self, 4);
+		inject(_metadata, &self->mix, 4);
+		take(_metadata, &self->mix, 4);
 	}
-	take_rest(_metadata, self);
-	EXPECT_GE(self->frames, total / 16);
+	take_rest(_metadata, &self->mix);
+	EXPECT_GE(self->mix.frames, total / 16);
 }
 
 TEST_F(xdp, noqueue_leaves_it_the_whole_ring)
 {
 	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, 64));
 	ASSERT_EQ(0, qdisc_set(self->rig.ifindex, TC_H_ROOT, "noqueue", 0));
-	inject(_metadata, self, 65);
+	inject(_metadata, &self->mix, 65);
 	EXPECT_EQ(1, link_tx_dropped(self->rig.ifindex));
 
 	/* A qdisc that comes now finds no room at all. */
 	ASSERT_EQ(0, qdisc_set(self->rig.ifindex, TC_H_ROOT, "pfifo",
 			       RIG_LIMIT));
-	queue_overfill(_metadata, self->q, 0, 10);
-	take_rest(_metadata, self);
+	queue_overfill(_metadata, self->mix.q, 0, 10);
+	take_rest(_metadata, &self->mix);
 }
 
 TEST_HARNESS_MAIN
