@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the driver sees of net/core and net/sched, and of RCU. */
+
+bit running = 1;		/* netif_running() */
+bit closed;			/* tun_net_close() has returned */
+bit has_qdisc = 1;		/* qdisc_sleeping->enqueue */
+bit activated = 1;			/* queue->qdisc is not the noop qdisc */
+bit stopped[QUEUES];		/* __QUEUE_STATE_DRV_XOFF */
+bit scheduled[QUEUES];		/* __QDISC_STATE_SCHED */
+byte backlog[QUEUES];		/* skbs in the qdisc */
+
+/* Sets of processes */
+byte busy;			/* in the middle of an operation */
+byte in_qdisc;			/* qdisc_is_running() */
+byte in_rcu, awaited;
+
+#define join(set)	set = set | 1 << _pid
+#define leave(set)	set = set & ~(1 << _pid)
+
+#define rcu_read_lock()		join(in_rcu)
+#define rcu_read_unlock()	leave(in_rcu); leave(awaited)
+
+inline synchronize_net()
+{
+	awaited = in_rcu;
+	!awaited
+}
+
+inline netif_tx_wake_queue(q)
+{
+	if
+	:: d_step { stopped[q] -> stopped[q] = 0 }
+		scheduled[q] = scheduled[q] | (activated && has_qdisc)
+	:: else
+	fi
+}
+
+inline dev_deactivate(reset)
+{
+	activated = 0;
+	/* There is no grace period for noqueue. */
+	if
+	:: has_qdisc -> synchronize_net()
+	:: else
+	fi;
+	d_step {
+		!in_qdisc;
+		for (j : 0 .. QUEUES - 1) {
+			scheduled[j] = 0;
+			backlog[j] = (reset -> 0 : backlog[j])
+		}
+		j = 0
+	}
+}
+
+inline dev_activate()
+{
+	activated = 1;
+#ifndef NO_RESTART_ON_ACTIVATE
+	d_step {
+		for (j : 0 .. QUEUES - 1) {
+			scheduled[j] = scheduled[j] || backlog[j]
+		}
+		j = 0
+	}
+#endif
+}
