@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+/* udp-send COUNT SECONDS ADDRESS...
+ *
+ * Send COUNT numbered datagrams to each address in turn, all from one blocking
+ * socket. A COUNT of 0 means until SIGTERM. Print how many rounds were sent,
+ * and exit with EXIT_BLOCKED if one send had to wait for SECONDS.
+ */
+#include <arpa/inet.h>
+#include <err.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+
+#include "udp.h"
+
+#define EXIT_BLOCKED 2
+
+static sig_atomic_t terminated;
+
+static void terminate(int sig)
+{
+	__atomic_store_n(&terminated, 1, __ATOMIC_RELAXED);
+}
+
+/* Return false if the socket stayed blocked. */
+static bool send_one(int fd, const char *address, uint32_t seq)
+{
+	struct sockaddr_in to = {
+		.sin_family = AF_INET,
+		.sin_port = htons(SINK_PORT),
+	};
+	struct datagram data = { .seq = seq };
+
+	if (inet_pton(AF_INET, address, &to.sin_addr) != 1)
+		errx(1, "not an IPv4 address: %s", address);
+
+	while (sendto(fd, &data, sizeof(data), 0, (void *)&to,
+		      sizeof(to)) < 0) {
+		if (errno == EAGAIN)
+			return false;
+		if (errno != EINTR)
+			err(1, "send to %s", address);
+	}
+	return true;
+}
+
+int main(int argc, char **argv)
+{
+	struct timeval limit = {};
+	uint32_t count, seq = 0;
+	int fd, i;
+
+	if (argc < 4)
+		errx(1, "usage: udp-send COUNT SECONDS ADDRESS...");
+	count = atoi(argv[1]);
+	limit.tv_sec = atoi(argv[2]);
+	signal(SIGTERM, terminate);
+
+	fd = socket(AF_INET, SOCK_DGRAM, 0);
+	if (fd < 0 ||
+	    setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof(limit)))
+		err(1, "socket");
+
+	do {
+		for (i = 3; i < argc; i++) {
+			if (!send_one(fd, argv[i], seq)) {
+				printf("%u\n", seq);
+				return EXIT_BLOCKED;
+			}
+		}
+	} while (++seq != count &&
+		 !__atomic_load_n(&terminated, __ATOMIC_RELAXED));
+
+	printf("%u\n", seq);
+	return 0;
+}

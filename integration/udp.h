@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What udp-send sends and udp-sink counts. */
+#ifndef INTEGRATION_UDP_H
+#define INTEGRATION_UDP_H
+
+#include <stdint.h>
+
+#define SINK_PORT 9000
+
+struct datagram {
+	uint32_t seq;
+	char padding[996];
+};
+
+#endif

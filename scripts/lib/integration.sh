@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The host's side of the tests in integration/. Source it after all.sh.
+
+# The tests work the ethtool switches, so the default series is not enough.
+need_switches()
+{
+	local stack
+
+	[ "$SERIES" != backpressure ] || SERIES=tun-controls
+	check_series
+	stack=$(series_stack "$SERIES")
+	grep -qx tun-controls <<<"$stack" ||
+		die "the series $SERIES does not have the ethtool switches" \
+		    "Leave SERIES unset, or choose one that includes tun-controls."
+	stack_patches >/dev/null
+}
+
+# scenario KERNEL LOG NAME ARGUMENT...: run integration/NAME in a guest and
+# print its TAP, which is also kept in out/logs/LOG.tap. A fault in the guest
+# counts as one more failed test.
+scenario()
+{
+	local kernel=$1 name=$2 log=$OUT/logs/$2.tap command
+
+	printf -v command '%q ' "integration/$3" "${@:4}"
+	mkdir -p "$OUT/logs"
+	"$ROOT/scripts/guest" "$kernel" "$name" scripts/guest-tests "$command" |
+		tee "$log" || echo "not ok the guest did not end cleanly; see $log"
+}
+
+# Read scenarios. Show each pass as it comes, then failures and the totals.
+verdict()
+{
+	sed -u '/^ok /w /dev/stderr' | tap_summary
+}

@@ -1,0 +1,70 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# scripts/doctor: its arguments here, and its diagnoses in a guest, where
+# integration/doctor holds the cases. One boot for each kernel.
+
+bats_require_minimum_version 1.5.0
+
+setup()
+{
+	project="$BATS_TEST_TMPDIR/a project"
+	mkdir "$project"
+	cd "$BATS_TEST_DIRNAME/.." || return
+	cp -a Makefile series cover-letter.txt patches scripts selftests \
+	      integration "$project"
+	cd "$project" || return
+	unset DEV SERIES
+}
+
+# in_guest PART [ARGUMENT OF scripts/tree]
+in_guest()
+{
+	bash -s -- "$@" <<-'END'
+		. scripts/lib/all.sh
+		. scripts/lib/integration.sh
+		scripts/packages doctor
+		commit=$(scripts/tree "${@:2}")
+		kernel=$(scripts/kernel "$commit")
+		hold=$(program integration/tun-hold.c)
+		scenario "$kernel" doctor doctor "$hold" "$1" | verdict
+	END
+}
+
+@test "without a device it says how to name one" {
+	run -2 scripts/doctor
+	[[ $output == "error: no device was named"*"DEV=DEVICE"* ]]
+}
+
+@test "it refuses two devices" {
+	run -2 scripts/doctor tun0 tun1
+	[[ $output == "error: more than one device"* ]]
+}
+
+@test "an argument wins over DEV" {
+	DEV=from-env run -2 scripts/doctor from-argument
+	[[ $output == "error: there is no device from-argument"* ]]
+}
+
+# shellcheck disable=SC2016 # it must stay text
+@test "DEV stays text on its way through make" {
+	run -2 make doctor 'DEV=$(shell touch ran)`touch ran`'
+	[[ $output == *'there is no device \$\(shell\ touch\ ran\)\`touch\ ran\`'* ]]
+	[ ! -e ran ]
+}
+
+@test "its test refuses to run outside the guest" {
+	run -1 env -u GUEST_ACCEL bash -c '. integration/lib.sh'
+	[[ $output == *"runs only in the guest"* ]]
+}
+
+@test "diagnoses on a kernel without the feature" {
+	in_guest base --base
+}
+
+@test "diagnoses and remedies with the five patches" {
+	in_guest backpressure
+}
+
+@test "diagnoses and remedies with the ethtool switches" {
+	SERIES=tun-controls in_guest controls
+}
