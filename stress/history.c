@@ -43,7 +43,7 @@ void fail(const char *fmt, ...)
 		printf("#   %s\n", steps[i % KEPT]);
 	ledger_describe();
 
-	printf("not ok seed %u, round %lu: ", settings.seed, totals.rounds);
+	printf("not ok 1 seed %u, round %lu: ", settings.seed, totals.rounds);
 	va_start(args, fmt);
 	vprintf(fmt, args);
 	va_end(args);

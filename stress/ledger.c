@@ -36,11 +36,18 @@ uint8_t *taken;
 
 static const char * const names[] = { "plain", "GSO", "bypass", "XDP" };
 
+/* The first id in use from @id on, or IDS. */
+static uint32_t in_use(uint32_t id)
+{
+	while (id < IDS && id % PER_SOURCE >= reserved[id / PER_SOURCE])
+		id += PER_SOURCE - id % PER_SOURCE;
+	return id;
+}
+
 /* Every id in use among the sources from @from up to, but not, @to. */
 #define for_each_id(id, from, to)					\
-	for (uint32_t s_ = (from); s_ < (to); s_++)			\
-		for (uint32_t id = s_ * PER_SOURCE,			\
-		     end_ = id + reserved[s_]; id < end_; id++)
+	for (uint32_t id = in_use((from) * PER_SOURCE);			\
+	     (id) < (to) * PER_SOURCE; (id) = in_use((id) + 1))
 #define for_each_skb(id) for_each_id(id, PLAIN, XDP)
 
 uint32_t ledger_reserve(enum source source, unsigned int n)
@@ -70,7 +77,7 @@ unsigned int ledger_used(enum source source)
 	return reserved[source];
 }
 
-static void __attribute__((noreturn)) bad_packet(uint32_t id, const char *what)
+static void bad_packet(uint32_t id, const char *what)
 {
 	fail("%s packet %u for queue %u %s", names[id / PER_SOURCE],
 	     id % PER_SOURCE, entries[id].queue, what);
@@ -212,7 +219,7 @@ void ledger_describe(void)
 	}
 	for (int q = 0; q < MAX_FILES; q++)
 		if (core[q] || driver[q])
-			printf("# undelivered for queue %d: %u before the driver, %u in it\n",
+			printf("# queue %d: %u not taken, %u not read\n",
 			       q, core[q], driver[q]);
 }
 
@@ -261,10 +268,10 @@ static void settle_packet(uint32_t id, struct losses *lost)
 		else if (e->marks & DESTROYED)
 			lost->destroyed++;
 		else
-			bad_packet(id, "was lost by the driver, under backpressure");
+			bad_packet(id, "was dropped by the driver");
 	} else {
 		if (accepted && !(e->marks & (RESET | AWAY)))
-			bad_packet(id, "was lost before the driver, in no qdisc reset");
+			bad_packet(id, "was lost, but in no qdisc reset");
 		totals.core += accepted;
 		lost->away += e->outcome != UNSENT && e->marks & AWAY;
 	}
@@ -288,8 +295,8 @@ void ledger_settle(uint64_t tx_dropped)
 	driver = lost.xdp + lost.dropped + lost.destroyed;
 	if (tx_dropped + may_destroy_uncounted < driver ||
 	    tx_dropped > driver + lost.away)
-		fail("tx_dropped rose by %lu, but the driver lost %lu (%lu of them XDP) and up to %lu were turned away",
-		     tx_dropped, driver, lost.xdp, lost.away);
+		fail("tx_dropped rose by %lu, for %lu lost and %lu turned away",
+		     tx_dropped, driver, lost.away);
 
 	totals.xdp_dropped += lost.xdp;
 	totals.no_backpressure += lost.dropped;

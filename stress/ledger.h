@@ -9,7 +9,7 @@
 enum source { PLAIN, GSO, BYPASS, XDP, SOURCES };
 
 /* A packet's id is source * PER_SOURCE + its sequence number in the round. */
-#define PER_SOURCE	(1 << 17)
+#define PER_SOURCE	0x20000
 #define IDS		(SOURCES * PER_SOURCE)
 /* The ids of a source that a round leaves for its quiet point. */
 #define PROBE_IDS	8192

@@ -186,7 +186,7 @@ static void reopen(bool flag)
 	if (one_in(2))
 		must(link_tx_dropped(dev.ifindex));
 
-	note("reopen %s the flag", flag ? "with" : "without");
+	note("open again %s the flag", flag ? "with" : "without");
 	dev.flag = flag;
 	while (dev.nfiles < files)
 		device_open();

@@ -14,9 +14,10 @@
 #define GSO_UDP_L4	5	/* not yet in every linux/virtio_net.h */
 
 struct frame {
+	char pad[2];	/* aligns the IP header; not sent */
 	struct ethhdr eth;
 	struct pkt_wire wire;
-} __attribute__((packed));
+};
 
 static struct producer {
 	pthread_cond_t work;
@@ -62,19 +63,19 @@ static int send_frames(struct producer *p, uint32_t id, int n, int queue)
 
 static int send_gso(struct producer *p, uint32_t id, int n, int queue)
 {
-	const int headers = offsetof(struct frame, wire.payload);
+	const int headers = ETH_HLEN + offsetof(struct pkt_wire, payload);
 	struct virtio_net_hdr vnet = {
 		.flags = VIRTIO_NET_HDR_F_NEEDS_CSUM,
 		.gso_type = n > 1 ? GSO_UDP_L4 : VIRTIO_NET_HDR_GSO_NONE,
 		.hdr_len = headers,
 		.gso_size = sizeof(struct pkt_payload),
-		.csum_start = offsetof(struct frame, wire.udp),
+		.csum_start = ETH_HLEN + offsetof(struct pkt_wire, udp),
 		.csum_offset = offsetof(struct udphdr, check),
 	};
 	struct pkt_payload segments[BATCH];
 	struct iovec iov[] = {
 		{ &vnet, sizeof(vnet) },
-		{ p->frames, headers },
+		{ &p->frames[0].eth, headers },
 		{ segments, n * sizeof(*segments) },
 	};
 	struct msghdr msg = { &address, sizeof(address), iov, ARRAY_SIZE(iov) };
@@ -245,14 +246,11 @@ static int open_socket(enum source source)
 
 static void build_frames(struct producer *p, enum source source)
 {
-	struct pkt_wire wire;
-
-	pkt_build(&wire, source, 0);
 	for (int i = 0; i < BATCH; i++) {
 		p->frames[i].eth.h_proto = htons(ETH_P_IP);
-		p->frames[i].wire = wire;
-		p->iovs[i].iov_base = &p->frames[i];
-		p->iovs[i].iov_len = sizeof(p->frames[i]);
+		pkt_build(&p->frames[i].wire, source, 0);
+		p->iovs[i].iov_base = &p->frames[i].eth;
+		p->iovs[i].iov_len = ETH_HLEN + sizeof(struct pkt_wire);
 		p->msgs[i].msg_hdr = (struct msghdr) {
 			&address, sizeof(address), &p->iovs[i], 1
 		};

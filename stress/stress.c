@@ -64,6 +64,7 @@ static void run_round(void)
 {
 	bool trip = settings.controls && totals.rounds % TRIP_EVERY == 10;
 	bool gentle = trip || rnd(100) < 60;
+	int steps = 1 + rnd(gentle ? MAX_STEPS / 2 : MAX_STEPS);
 	int queues;
 
 	note("round %lu: %s, %d queues, ring %d, %s%s%s%s", totals.rounds,
@@ -77,7 +78,7 @@ static void run_round(void)
 		ops_trip_guard();
 	} else {
 		queues = aim();
-		for (int n = 1 + rnd(gentle ? MAX_STEPS / 2 : MAX_STEPS); n--;) {
+		while (steps--) {
 			traffic(queues);
 			ops_random(gentle);
 		}
@@ -94,18 +95,21 @@ static int report(void)
 		delivered += by[s];
 	printf("# delivered: plain %lu GSO %lu bypass %lu XDP %lu\n",
 	       by[PLAIN], by[GSO], by[BYPASS], by[XDP]);
-	printf("# lost with an excuse: in the core %lu, destroyed %lu, without backpressure %lu, XDP %lu\n",
-	       totals.core, totals.destroyed, totals.no_backpressure,
-	       totals.xdp_dropped);
-	printf("# quiet points: %lu with no excuse for a lost skb, %lu with a backlog to drain\n",
-	       totals.strict_rounds, backlogs_drained);
+	printf("# lost with an excuse: in the core %lu, destroyed %lu, ",
+	       totals.core, totals.destroyed);
+	printf("without backpressure %lu, XDP %lu\n",
+	       totals.no_backpressure, totals.xdp_dropped);
+	printf("# quiet points: %lu with no excuse for a lost skb, ",
+	       totals.strict_rounds);
+	printf("%lu with a backlog to drain\n", backlogs_drained);
 
 	/* Half of all rounds have one, so this is no accident. */
 	if (totals.rounds >= 50 && !backlogs_drained)
 		fail("no queue was ever found stopped");
 
-	printf("ok seed %u: %lu operations, %lu packets accepted, %lu delivered, %lu quiet points\n",
-	       settings.seed, ops, totals.accepted, delivered, totals.rounds);
+	printf("ok 1 seed %u: %lu operations, ", settings.seed, ops);
+	printf("%lu packets accepted, %lu delivered, %lu quiet points\n",
+	       totals.accepted, delivered, totals.rounds);
 	return 0;
 }
 

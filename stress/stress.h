@@ -3,12 +3,13 @@
 #ifndef STRESS_H
 #define STRESS_H
 
+#include <limits.h>
 #include <stdatomic.h>
 
 #include "deadline.h"
+#include "kselftest.h"
 #include "ledger.h"
 
-#define ARRAY_SIZE(a)	(sizeof(a) / sizeof((a)[0]))
 #define MIN(a, b)	((a) < (b) ? (a) : (b))
 #define MAX_FILES	256
 #define DEVICE		"stress0"
@@ -27,8 +28,8 @@ extern struct settings settings;
 
 unsigned int rnd(unsigned int n);
 bool one_in(unsigned int n);
-void note(const char *fmt, ...) __attribute__((format(printf, 1, 2)));
-void fail(const char *fmt, ...) __attribute__((format(printf, 1, 2), noreturn));
+__printf(1, 2) void note(const char *fmt, ...);
+__printf(1, 2) _Noreturn void fail(const char *fmt, ...);
 long check_ret(long ret, const char *what);
 
 /* For a call that returns -errno. */
@@ -103,7 +104,7 @@ bool senders_probe(int queue);
 
 /* readers.c */
 
-#define UNLIMITED (1L << 40)
+#define UNLIMITED LONG_MAX
 
 void readers_start(void);
 void readers_allow(long packets);

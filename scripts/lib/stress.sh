@@ -10,11 +10,20 @@ number()
 {
 	local value=${!1:-$4}
 
-	[[ $value =~ ^0*([0-9]{1,10})$ ]] && value=${BASH_REMATCH[1]} &&
-		((value >= $2 && value <= $3)) ||
+	if [[ $value =~ ^0*[0-9]{1,10}$ ]]; then value=$((10#$value)); else value=-1; fi
+	((value >= $2 && value <= $3)) ||
 		die "cannot use $1='${!1}'" "Give a whole number from $2 to $3."
 	printf -v "$1" %d "$value"
 }
+
+# allow_long_rings COMMIT: print a commit on top of it without that limit.
+allow_long_rings()
+(
+	scratch
+	base_git show "$1:net/core/dev.c" |
+		sed 's/if (new_len > S16_MAX)/if (new_len > INT_MAX)/' >"$SCRATCH/dev.c"
+	commit_file "$1" net/core/dev.c "$SCRATCH/dev.c"
+)
 
 # stress_prepare SECONDS [COMMIT]: check the settings, with SECONDS as the
 # default DURATION. Set COMMIT, KERNEL and the command line STRESS.
@@ -35,8 +44,8 @@ stress_prepare()
 		die "Linux $BASE has no commit '$COMMIT'" \
 		    "Give one that scripts/tree printed."
 	if ((RING > CORE_MAX_RING)); then
-		say "Linux limits txqueuelen to $CORE_MAX_RING: adding stress/long-ring.patch"
-		COMMIT=$("$ROOT/scripts/tree" --onto "$COMMIT" stress/long-ring.patch)
+		say "Lifting the core's limit of $CORE_MAX_RING on txqueuelen for this run"
+		COMMIT=$(allow_long_rings "$COMMIT")
 	fi
 	# shellcheck disable=SC2034 # for the caller
 	KERNEL=$("$ROOT/scripts/kernel" "$COMMIT")
