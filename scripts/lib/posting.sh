@@ -60,6 +60,12 @@ base_lines()
 	done
 }
 
+# Put each mail header on one line: b4 0.12 crashes on a folded From.
+unfold()
+{
+	sed -zE 's/\n[ \t]+/ /g'
+}
+
 # mail_file COMMIT NUMBER [HEADERS]: write one mail of the thread. The commit
 # gives author, date and subject, and standard input the body. Part of
 # write_thread, whose folder, thread and count it uses.
@@ -90,10 +96,8 @@ mail_file()
 		echo "MIME-Version: 1.0"
 		echo "Content-Type: text/plain; charset=UTF-8"
 		echo "Content-Transfer-Encoding: $encoding"
-		echo
-		cat "$SCRATCH/mail-body"
-		echo
-	} >"$folder/$name"
+	} | unfold >"$folder/$name"
+	{ echo; cat "$SCRATCH/mail-body"; echo; } >>"$folder/$name"
 }
 
 # write_thread NAME FOLDER [TRAILER]: the cover letter and the patches, each

@@ -1,0 +1,66 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# The patches that are made from selftests/.
+
+load mini
+
+TUNTAP=tools/testing/selftests/net/tuntap
+
+setup_file()
+{
+	mini_setup_file
+}
+
+setup()
+{
+	mini_setup
+}
+
+@test "a change to a test or to the snippet makes the patch stale until a refresh" {
+	export SERIES=selftests
+	make refresh
+	echo '/* new */' >>selftests/tun_backpressure.c
+	refused 'stale: patches/selftests/0001-' scripts/refresh --check
+	make refresh
+	printf 'F:\tzz/\n' >>MAINTAINERS.snippet
+	refused 'stale: patches/selftests/0001-' scripts/refresh --check
+	touch selftests/{tun_backpressure,netdev.h~}
+	make refresh
+	[ "$(grep -cxF -e '+/* new */' -e $'+F:\tzz/' patches/selftests/*.patch)" -eq 2 ]
+	[ "$(grep -cE '^diff .*(tun_backpressure|~)$' patches/selftests/*.patch)" -eq 0 ]
+	refused 'is generated' make edit
+}
+
+@test "a later series' test is in its own last patch only" {
+	make refresh SERIES=all
+	[ "$(grep -c 'tun_controls\|controls\.h' patches/selftests/*.patch)" -eq 0 ]
+	grep -x $'+\ttun_controls \\\\' "patches/tun-controls/$(tail -n 1 patches/tun-controls/series)"
+	new_kernel
+	make apply KDIR="$K" SERIES=all
+	diff -r selftests "$K/$TUNTAP"
+}
+
+@test "a hand-made commit to the generated files is refused" {
+	make refresh SERIES=all
+	make edit SERIES=tun-controls
+	echo >>"edit/tun-controls/$TUNTAP/config"
+	git -C edit/tun-controls commit -qam 'selftests: by hand'
+	refused 'Make that change in selftests/' make refresh SERIES=tun-controls
+}
+
+@test "the selftests patch builds in the real kernel tree, without a warning" {
+	# shellcheck disable=SC2016
+	OBJ=$BATS_TEST_TMPDIR/obj in_real '
+		checkout selftests-patch "$(SERIES=selftests scripts/tree)"
+		mkdir "$OBJ"
+		env -i PATH=/usr/bin:/bin make -s -C "$WORK/src/tools/testing/selftests" \
+			O="$OBJ" TARGETS=net/tuntap FORCE_TARGETS=1 USERCFLAGS=-Werror \
+			INSTALL_PATH="$OBJ/install" install
+		grep -x "TARGETS += net/tuntap" "$WORK/src/tools/testing/selftests/Makefile"'
+	programs=$(sed -n 's,^+++ b/.*/tuntap/\(.*\)\.c$,\1,p' patches/selftests/*.patch)
+	[ -n "$programs" ]
+	for name in $programs; do
+		[ -x "$BATS_TEST_TMPDIR/obj/install/net/tuntap/$name" ]
+		grep -x "net/tuntap:$name" "$BATS_TEST_TMPDIR/obj/install/kselftest-list.txt"
+	done
+}

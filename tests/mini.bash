@@ -1,0 +1,124 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A copy of the project on the base "mini": the files of the real base that the
+# patches touch, and few more. The real patches apply to it in no time.
+
+REAL=$(cd "$BATS_TEST_DIRNAME/.." && pwd -P)
+
+# in_real COMMAND: run it with the libraries, on the real base and cache.
+in_real()
+{
+	env -u SERIES -u CONFIG BASE="${REAL_BASE:-7.2}" CACHE_DIR="$REAL_CACHE" \
+		bash -c ". \"\$0/scripts/lib/all.sh\"; cd \"\$0\"; $1" "$REAL"
+}
+
+mini_setup_file()
+{
+	local template=$BATS_FILE_TMPDIR/project src file
+
+	export REAL_CACHE=${CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/tun-backpressure}
+	# shellcheck disable=SC2016
+	src=$(in_real 'scripts/tree --base >/dev/null; echo "$BASE_DIR/src"')
+	export MINI=$BATS_FILE_TMPDIR/mini CACHE_DIR=$BATS_FILE_TMPDIR/cache BASE=mini
+	export GIT_CONFIG_GLOBAL=$BATS_FILE_TMPDIR/gitconfig GIT_CONFIG_NOSYSTEM=1
+	unset SERIES CONFIG KDIR BRANCH V RFC SIGNOFF GIT_URL MAKEFLAGS MAKELEVEL
+	unset GIT_{AUTHOR,COMMITTER}_{NAME,EMAIL}
+	git config --global user.name Tester
+	git config --global user.email tester@example.org
+
+	mkdir "$template" "$MINI"
+	cp -r "$REAL"/{Makefile,MAINTAINERS.snippet,cover-letter.txt,series} \
+	      "$REAL"/{patches,scripts,selftests} "$template"
+	{
+		printf '%s\n' Kbuild MAINTAINERS scripts/get_maintainer.pl .gitattributes \
+			tools/testing/selftests/Makefile
+		grep -rhoP --include='*.patch' '^--- a/\K.*' "$template/patches"
+	} | sort -u | while read -r file; do
+		[ ! -f "$src/$file" ] || (cd "$src" && cp --parents "$file" "$MINI")
+	done
+	git -C "$MINI" init -qb main
+	git -C "$MINI" add -f .
+	git -C "$MINI" commit -qm base
+	printf 'url = %s\ncommit = %s\nmegabytes = 1\nprerequisites = fixes-7.2\n' \
+	       "$MINI" "$(git -C "$MINI" rev-parse HEAD)" \
+	       >"$template/scripts/bases/mini.base"
+	"$template/scripts/tree" >/dev/null
+}
+
+mini_setup()
+{
+	PROJECT="$BATS_TEST_TMPDIR/a project"
+	cp -r "$BATS_FILE_TMPDIR/project" "$PROJECT"
+	cp "$BATS_FILE_TMPDIR/gitconfig" "$BATS_TEST_TMPDIR"
+	export GIT_CONFIG_GLOBAL=$BATS_TEST_TMPDIR/gitconfig
+	cd "$PROJECT" || return
+}
+
+# new_kernel: set K to a fresh clone of the base, as a user would have.
+new_kernel()
+{
+	K="$BATS_TEST_TMPDIR/my kernel"
+	rm -rf "$K"
+	git clone -q "$MINI" "$K"
+}
+
+# tree_of [PATCH...]: the tree that the project's own scripts/tree gives.
+tree_of()
+{
+	git --git-dir="$(echo "$CACHE_DIR"/bases/mini-*/git)" \
+		rev-parse "$(scripts/tree "$@")^{tree}"
+}
+
+# patch_file N: the path of that patch of the series backpressure.
+patch_file()
+{
+	echo "patches/$(sed -n "$1p" series)"
+}
+
+# snapshot PATH...: the name and checksum of every file there.
+snapshot()
+{
+	find "$@" -type f -print0 | sort -z | xargs -0 cksum
+}
+
+# refused TEXT COMMAND...: it fails, with one error message that holds TEXT.
+refused()
+{
+	local text=$1 said
+	shift
+
+	if said=$("$@" 2>&1); then
+		echo "not refused: $said"
+		return 1
+	fi
+	echo "$said"
+	[ "$(grep -c '^error: ' <<<"$said")" -eq 1 ] && [[ $said == *"$text"* ]]
+}
+
+# Text that a careless script would run, split or garble. git am itself drops
+# double quotes from a name that is not ASCII, so those are in a second name.
+# shellcheck disable=SC2016,SC2034
+ODD_NAME='Zoë O'\''Neil $(touch pwned) Jr'
+# shellcheck disable=SC2016,SC2034
+QUOTED_NAME='Zoe "Z" $(touch pwned) Jr'
+# shellcheck disable=SC2016,SC2034
+ODD_SUBJECT='tun: it'\''s "naïve" $(touch pwned) `touch pwned` 100% \n & more'
+
+# Set B4_NEW, beside Debian 12's b4.
+need_b4()
+{
+	B4_NEW=$(in_real scripts/b4-new)
+	export B4_NEW
+}
+
+# offline COMMAND...: in the user's kernel, with b4's files kept in the test.
+# b4 can ignore --offline-mode, so take the network away, or where a container
+# does not allow that, give it a proxy that cannot be used.
+offline()
+{
+	local cut=(unshare -rn)
+
+	"${cut[@]}" true 2>/dev/null || cut=(env no_proxy= NO_PROXY= {http,https}_proxy=none://none)
+	(cd "$K" && XDG_DATA_HOME=$BATS_TEST_TMPDIR XDG_CACHE_HOME=$BATS_TEST_TMPDIR \
+		"${cut[@]}" "$@")
+}
