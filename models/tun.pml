@@ -235,9 +235,9 @@ inline tun_unconsume(n)
 #endif
 }
 
-inline tun_txq_resync(q)
+inline tun_txq_resync(q, its_file)
 {
-	f = tfiles[q];
+	f = its_file;
 	if
 	:: d_step {
 		f != NONE && both_free ->
@@ -268,7 +268,7 @@ inline tun_txq_resync(q)
 inline tun_txq_resync_all()
 {
 	do
-	:: n < numqueues -> tun_txq_resync(n); n++
+	:: n < numqueues -> tun_txq_resync(n, tfiles[n]); n++
 	:: atomic { else -> n = 0; break }
 	od
 }
@@ -322,17 +322,17 @@ inline tun_detach(q)
 	:: else
 	fi;
 #ifndef NO_RESYNC_AFTER_HANDOVER
-	tun_txq_resync(q)
+	tun_txq_resync(q, tfiles[q])
 #endif
 }
 
 inline tun_attach(new)
 {
 	d_step { file[new].index = numqueues; file[new].detached = 0 }
-	d_step { tfiles[numqueues] = new; numqueues++ }
 #ifndef NO_RESYNC_AFTER_ATTACH
-	tun_txq_resync(numqueues - 1)
+	tun_txq_resync(numqueues, new);
 #endif
+	d_step { tfiles[numqueues] = new; numqueues++ }
 }
 
 /* A TUNSETIFF that changes the flag */
