@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # make edit and make refresh.
+# shellcheck disable=SC2030,SC2031 # each test has its own "before"
 
 load mini
 
@@ -24,8 +25,8 @@ unchanged()
 # Change tun.c in the last commit.
 amend()
 {
-	echo "/* $1 */" >>$E/drivers/net/tun.c
-	git -C $E commit -qa --amend --no-edit
+	echo "/* $1 */" >>"$E"/drivers/net/tun.c
+	git -C "$E" commit -qa --amend --no-edit
 }
 
 @test "a refresh changes no byte of any series, on the real base" {
@@ -48,12 +49,12 @@ amend()
 	    -e '0,/^Date: /s//Cc: a@example.org\n&/' patches/0001-*
 	before=$(snapshot series patches)
 	make edit
-	[ "$(git -C $E rev-list --count start..)" -eq 5 ]
-	git -C $E rebase -q --force-rebase start
+	[ "$(git -C "$E" rev-list --count start..)" -eq 5 ]
+	git -C "$E" rebase -q --force-rebase start
 	for setting in diff.noprefix=true diff.context=1 diff.algorithm=patience \
 		format.signOff=true format.subjectPrefix=X core.abbrev=20 color.ui=always; do
 		git config --global "${setting%=*}" "${setting#*=}"
-		git -C $E config "${setting%=*}" "${setting#*=}"
+		git -C "$E" config "${setting%=*}" "${setting#*=}"
 	done
 	GIT_DIFF_OPTS=-u9 make refresh
 	unchanged
@@ -65,7 +66,7 @@ amend()
 	make refresh
 	amend two
 	make refresh
-	[ "$(tree_of)" = "$(git -C $E rev-parse 'HEAD^{tree}')" ]
+	[ "$(tree_of)" = "$(git -C "$E" rev-parse 'HEAD^{tree}')" ]
 	[ "$(diff <(echo "$before") <(snapshot series patches) | grep -c '^>')" -eq 1 ]
 	grep -qF '+/* two */' "$(patch_file 5)"
 }
@@ -76,11 +77,11 @@ amend()
 	    -e '0,/^Date: /s//Cc: a@example.org\n&/' "$last"
 	sed -i -e '1i# top' -e '5s/.*/# above\n& -p1 # beside/' series
 	make edit
-	git -C $E commit -q --amend --author="$ODD_NAME <z@example.org>" \
-		-m "$ODD_SUBJECT" -m "$(git -C $E log -1 --format=%b)"
-	echo new >$E/include/new.h
-	git -C $E add include
-	git -C $E commit -qm 'tun: add a file' --author="$QUOTED_NAME <z@example.org>"
+	git -C "$E" commit -q --amend --author="$ODD_NAME <z@example.org>" \
+		-m "$ODD_SUBJECT" -m "$(git -C "$E" log -1 --format=%b)"
+	echo new >"$E"/include/new.h
+	git -C "$E" add include
+	git -C "$E" commit -qm 'tun: add a file' --author="$QUOTED_NAME <z@example.org>"
 	make refresh
 
 	[ ! -e "$last" ]
@@ -90,8 +91,8 @@ amend()
 	grep -x 'Cc: a@example.org' patches/0005-*
 	rm -rf edit
 	make edit
-	[ "$(git -C $E log -1 --format='%an|%s' HEAD~)" = "$ODD_NAME|$ODD_SUBJECT" ]
-	[ "$(git -C $E log -1 --format=%an)" = "$QUOTED_NAME" ]
+	[ "$(git -C "$E" log -1 --format='%an|%s' HEAD~)" = "$ODD_NAME|$ODD_SUBJECT" ]
+	[ "$(git -C "$E" log -1 --format=%an)" = "$QUOTED_NAME" ]
 	[ -z "$(find "$BATS_TEST_TMPDIR" -name pwned)" ]
 }
 
@@ -99,7 +100,7 @@ amend()
 	last=$(patch_file 5)
 	sed -i '5s/.*/# above\n& # beside/' series
 	make edit
-	git -C $E reset -q --hard HEAD~
+	git -C "$E" reset -q --hard HEAD~
 	make refresh
 	[ ! -e "$last" ]
 	[ "$(sed 1,4d series)" = $'# above\n# beside' ]
@@ -107,19 +108,19 @@ amend()
 
 @test "work that is not refreshed is never overwritten" {
 	make edit
-	echo mine >$E/include/untracked.h
+	echo mine >"$E"/include/untracked.h
 	refused untracked.h make edit
 	refused untracked.h make refresh
-	rm $E/include/untracked.h
-	echo mine >>$E/drivers/net/tun.c
+	rm "$E"/include/untracked.h
+	echo mine >>"$E"/drivers/net/tun.c
 	refused drivers/net/tun.c make edit
-	git -C $E commit -qam 'tun: mine'
+	git -C "$E" commit -qam 'tun: mine'
 	refused 'not been refreshed' make edit
-	GIT_SEQUENCE_EDITOR='sed -i 1s/pick/edit/' git -C $E rebase -qi start
+	GIT_SEQUENCE_EDITOR='sed -i 1s/pick/edit/' git -C "$E" rebase -qi start
 	refused 'under way' make edit
 	refused 'under way' make refresh
-	git -C $E rebase --abort
-	[ "$(tail -n 1 $E/drivers/net/tun.c)" = mine ]
+	git -C "$E" rebase --abort
+	[ "$(tail -n 1 "$E"/drivers/net/tun.c)" = mine ]
 	unchanged
 }
 
@@ -132,11 +133,11 @@ amend()
 	refused 'both edit/backpressure and the patch files' make refresh
 	unchanged
 
-	git -C $E branch mine
-	git -C $E reset -q --hard refreshed
+	git -C "$E" branch mine
+	git -C "$E" reset -q --hard refreshed
 	make edit
-	git -C $E reset -q --hard HEAD~
-	git -C $E cherry-pick mine
+	git -C "$E" reset -q --hard HEAD~
+	git -C "$E" cherry-pick mine
 	make refresh
 	grep -x 'By hand.' "$(patch_file 1)"
 	grep -F '/* mine */' "$(patch_file 5)"
@@ -144,16 +145,16 @@ amend()
 
 @test "refresh refuses commits that a patch file cannot hold" {
 	make edit
-	git -C $E commit -q --allow-empty -m 'tun: nothing'
+	git -C "$E" commit -q --allow-empty -m 'tun: nothing'
 	refused 'is empty' make refresh
 	amend more
-	git -C $E commit -q --amend -m 'fixup! tun: x'
+	git -C "$E" commit -q --amend -m 'fixup! tun: x'
 	refused autosquash make refresh
-	git -C $E commit -q --amend -m '[tag] tun: x'
+	git -C "$E" commit -q --amend -m '[tag] tun: x'
 	refused 'would lose' make refresh
-	git -C $E commit -q --amend -m 'tun: x' -m 'diff -u shows it' -m 'More.'
+	git -C "$E" commit -q --amend -m 'tun: x' -m 'diff -u shows it' -m 'More.'
 	refused 'would lose' make refresh
-	git -C $E reset -q --hard start~
+	git -C "$E" reset -q --hard start~
 	refused "below the tag" make refresh
 	unchanged
 }
@@ -164,7 +165,7 @@ amend()
 	amend mine
 	[ -z "$(find edit -type f -links +1)" ]
 	make clean clean-cache
-	git -C $E fsck --no-dangling
+	git -C "$E" fsck --no-dangling
 	make refresh
 	grep -F '/* mine */' "$(patch_file 5)"
 }

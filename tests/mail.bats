@@ -34,12 +34,12 @@ commands()
 @test "the maintainers are addressed, and nobody signs off unasked" {
 	git config --global format.signOff true
 	make mail >said 2>&1
-	[ "$(grep -c '^Dry-OK' $MAILS/dry-run.log)" -eq 6 ]
+	[ "$(grep -c '^Dry-OK' "$MAILS"/dry-run.log)" -eq 6 ]
 	for address in netdev@vger.kernel.org $(sed -n \
 		'/^TUN\/TAP DRIVER/,/^$/s/^M:.*<\(.*\)>/\1/p' "$K/MAINTAINERS"); do
-		[ "$(grep -c "^Sendmail: .* $address" $MAILS/dry-run.log)" -eq 6 ]
+		[ "$(grep -c "^Sendmail: .* $address" "$MAILS"/dry-run.log)" -eq 6 ]
 	done
-	[ -z "$(grep -rl Signed-off-by $MAILS)" ]
+	[ "$(cat "$MAILS"/* | grep -c Signed-off-by)" -eq 0 ]
 	grep 'no sign-off was added' said
 	grep 'warning: Linux 7.3 already has' said
 }
@@ -76,11 +76,11 @@ commands()
 }
 
 @test "a target tree that has the feature draws a warning; no old mail is left" {
-	mkdir -p $MAILS
-	touch $MAILS/v9-0001-old.patch
+	mkdir -p "$MAILS"
+	touch "$MAILS"/v9-0001-old.patch
 	echo '#define IFF_BACKPRESSURE 0x0080' >>"$K/include/uapi/linux/if_tun.h"
 	make mail KDIR="$K" 2>&1 | grep 'warning: .* already has IFF_BACKPRESSURE'
-	[ ! -e $MAILS/v9-0001-old.patch ]
+	[ ! -e "$MAILS"/v9-0001-old.patch ]
 }
 
 @test "bad input is refused" {
@@ -91,5 +91,5 @@ commands()
 	refused 'not a Linux kernel' make mail KDIR=/
 	git config --global --unset user.email
 	refused 'who you are' make mail
-	[ ! -e $MAILS ]
+	[ ! -e "$MAILS" ]
 }

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # make mbox, and the programs that must accept the patches. b4 exits with 0
 # after applying nothing, so these tests compare commits and trees.
+# shellcheck disable=SC2030,SC2031 # each test has its own variables
 
 load mini
 
