@@ -108,6 +108,8 @@ build_findings()
 			say "make failed on ${objects[*]}"
 			return 1
 		fi
+		! grep -a 'C=. specified, but' "$SCRATCH/output" >&2 ||
+			die "the kernel's make refused sparse and checked nothing"
 		mkdir -p "${memo%/*}"
 		mv "$SCRATCH/output" "$memo"
 	fi

@@ -55,8 +55,12 @@ find_sparse()
 	fi
 	command -v -- "$path" >/dev/null ||
 		die "$path is missing" "Correct SPARSE, or unset it to have one built."
+	path=$(realpath -- "$(command -v -- "$path")")
+	[[ $path != *[!A-Za-z0-9_./+@~-]* ]] ||
+		die "the kernel's make cannot run '$path'" \
+		    "Move it to a path of letters, digits and _./+@~- only."
 	sparse_works "$path" ||
 		die "$path is too old for Linux $BASE and would check nothing" \
 		    "Set SPARSE to 0.6.5 or later, or unset it to have one built."
-	realpath -- "$(command -v -- "$path")"
+	echo "$path"
 )
