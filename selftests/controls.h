@@ -62,8 +62,8 @@ static inline int priv_flags(const char *dev)
 
 static inline int priv_flag_set(const char *dev, const char *name, bool on)
 {
-	int bit = ethtool_find(dev, ETH_SS_PRIV_FLAGS, name);
 	struct ethtool_value value = { .cmd = ETHTOOL_SPFLAGS };
+	int bit = ethtool_find(dev, ETH_SS_PRIV_FLAGS, name);
 
 	if (bit < 0)
 		return bit;
@@ -75,7 +75,7 @@ static inline int priv_flag_set(const char *dev, const char *name, bool on)
 static inline long queue_stat(const char *dev, int queue, const char *name)
 {
 	static __u64 buf[1 + MAX_STRINGS];
-	struct ethtool_stats *stats = (void *)buf;
+	struct ethtool_stats *stats;
 	char full[ETH_GSTRING_LEN];
 	int i;
 
@@ -83,6 +83,7 @@ static inline long queue_stat(const char *dev, int queue, const char *name)
 	i = ethtool_find(dev, ETH_SS_STATS, full);
 	if (i < 0)
 		return i;
+	stats = (void *)buf;
 	stats->cmd = ETHTOOL_GSTATS;
 	stats->n_stats = 0;
 	return ethtool(dev, stats) ?: (long)stats->data[i];

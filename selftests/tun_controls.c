@@ -18,7 +18,8 @@
 #define GUARD_MS	1000
 
 #define STAT(queue, name)	queue_stat(DEV, queue, name)
-#define QSTAT(queue, name)	netdev_qstat(self->ifindex, queue, QSTATS_##name)
+#define QSTAT(queue, name) \
+	netdev_qstat(self->ifindex, queue, QSTATS_##name)
 #define SWITCH(name, on)	ASSERT_EQ(0, priv_flag_set(DEV, name, on))
 #define SEND(queue, n)		ASSERT_EQ(n, sender_burst(&self->tx[queue], n))
 #define RECEIVE(queue, seq, n) \
@@ -79,7 +80,7 @@ FIXTURE_TEARDOWN(tap)
 }
 
 /* Close the files of a persistent device, and open one with @flags. */
-static int reopen(FIXTURE_DATA(tap) *self, int flags)
+static int reopen(FIXTURE_DATA(tap) * self, int flags)
 {
 	int i, err = tun_persist(self->fd[0], true);
 
@@ -343,8 +344,8 @@ TEST_F(tap, guard_spares_slow_readers)
 	}
 
 	for (i = 0; i < QUEUES; i++) {
-		long stalls = STAT(i, "stalls");
 		long stopped = STAT(i, "stopped");
+		long stalls = STAT(i, "stalls");
 
 		late += now_ms() - before[i] >= GUARD_MS;
 		EXPECT_TRUE(late || (stopped == 1 && stalls == 0));
