@@ -57,7 +57,7 @@ int main(void)
 {
 	bool ok = true;
 
-	printf("\nA burst at a tap with a ring of %d, read afterwards:\n\n", RING);
+	printf("\nA burst at a tap with %d slots, read afterwards:\n\n", RING);
 	printf("%-10s %-5s %6s %10s %8s %14s\n", "reader", "flag", "sent",
 	       "delivered", "dropped", "held by qdisc");
 	ok &= overload(READER_READ, false);
@@ -66,6 +66,6 @@ int main(void)
 	ok &= overload(READER_VHOST, true);
 
 	if (!ok)
-		error(1, 0, "expected drops with the flag off, and none with it on");
+		error(1, 0, "expected drops only with the flag off");
 	return 0;
 }

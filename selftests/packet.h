@@ -96,9 +96,11 @@ static inline int pkt_inject(int tap, int stream, unsigned int seq)
 		.h_source = { 2, 0, 0, 0, 0, 1 },
 		.h_proto = htons(ETH_P_IP),
 	};
+	struct iovec iov[2];
 	struct pkt_wire w;
-	struct iovec iov[] = { { &eth, sizeof(eth) }, { &w, sizeof(w) } };
 
+	iov[0] = (struct iovec) { &eth, sizeof(eth) };
+	iov[1] = (struct iovec) { &w, sizeof(w) };
 	pkt_build(&w, stream, seq);
 	return pwritev2(tap, iov, 2, -1, RWF_NOWAIT) < 0 ? -errno : 0;
 }

@@ -81,8 +81,8 @@ static inline int tun_features(void)
  */
 static inline int tun_open(const char *name, int flags)
 {
-	int fd = open("/dev/net/tun", O_RDWR | O_CLOEXEC);
 	struct ifreq ifr = { .ifr_flags = flags | IFF_NO_PI };
+	int fd = open("/dev/net/tun", O_RDWR | O_CLOEXEC);
 	int err;
 
 	if (fd < 0)

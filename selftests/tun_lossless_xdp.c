@@ -123,8 +123,8 @@ TEST_F_TIMEOUT(xdp, flood_leaves_room_for_skbs, LONG_TEST)
 /* Both kinds offer more than the reader takes, all the time. */
 TEST_F_TIMEOUT(xdp, neither_starves_the_other, LONG_TEST)
 {
-	const int sizes[] = { 2, 16, 256 };
 	int i, size, step, total, n, frames;
+	const int sizes[] = { 2, 16, 256 };
 
 	for (i = 0; i < ARRAY_SIZE(sizes); i++) {
 		size = sizes[i];

@@ -66,7 +66,8 @@ need_cache()
 	[[ $CACHE_DIR != *[!A-Za-z0-9_./+@-]* ]] ||
 		die "the kernel cannot be built under '$CACHE_DIR'" \
 		    "Set CACHE_DIR to a path of letters, digits and _./+@- only."
-	mkdir -p "$CACHE_DIR"/{locks,tmp} 2>/dev/null && [ -w "$CACHE_DIR" ] ||
+	mkdir -p "$CACHE_DIR"/{locks,tmp} 2>/dev/null || true
+	[[ -w $CACHE_DIR/locks && -w $CACHE_DIR/tmp ]] ||
 		die "cannot write to $CACHE_DIR" \
 		    "Free some space there, or set CACHE_DIR to another folder."
 }
