@@ -84,11 +84,12 @@ measure()
 # await COMMAND...: repeat it until it succeeds.
 await()
 {
-	local end=$((SECONDS + DEADLINE))
+	local end=$((SECONDS + DEADLINE)) tries=0
 
 	until "$@"; do
 		((SECONDS < end)) || fail "after $DEADLINE s, still not: $*"
-		sleep 0.5
+		# Under emulation, asking often slows what is awaited.
+		sleep "$((++tries < 10 ? 3 : 30))e-1"
 	done
 }
 

@@ -26,7 +26,7 @@ static void terminate(int sig)
 }
 
 /* Return false if the socket stayed blocked. */
-static bool send_one(int fd, const char *address, uint32_t seq)
+static bool send_one(int fd, const char *address, unsigned int seq)
 {
 	struct sockaddr_in to = {
 		.sin_family = AF_INET,
@@ -50,7 +50,7 @@ static bool send_one(int fd, const char *address, uint32_t seq)
 int main(int argc, char **argv)
 {
 	struct timeval limit = {};
-	uint32_t count, seq = 0;
+	unsigned int count, seq = 0;
 	int fd, i;
 
 	if (argc < 4)

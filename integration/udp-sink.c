@@ -15,7 +15,7 @@ int main(void)
 		.sin_family = AF_INET,
 		.sin_port = htons(SINK_PORT),
 	};
-	uint32_t received = 0, reordered = 0, next = 0;
+	unsigned int received = 0, reordered = 0, next = 0;
 	/* Room for a whole test, so that no loss is the sink's own */
 	int room = 64 << 20;
 	struct datagram data;

@@ -3,12 +3,10 @@
 #ifndef INTEGRATION_UDP_H
 #define INTEGRATION_UDP_H
 
-#include <stdint.h>
-
 #define SINK_PORT 9000
 
 struct datagram {
-	uint32_t seq;
+	unsigned int seq;
 	char padding[996];
 };
 
