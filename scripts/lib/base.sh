@@ -42,9 +42,10 @@ base_git()
 #
 # The files are hard links to the pristine ones, so a work folder costs almost
 # no disk. git replaces files; nothing else may write to one in place.
+# Runs with different values of $WORKSPACE do not wait for each other.
 checkout()
 {
-	local name=$1 commit=$2
+	local name=$1${WORKSPACE:+-$(digest <<<"$WORKSPACE")} commit=$2
 
 	WORK=$BASE_DIR/work/$name
 	lock "${BASE_DIR##*/}-$name"
