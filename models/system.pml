@@ -139,6 +139,17 @@ end:	do
 	od
 }
 
+proctype worker(byte f)
+{
+	byte i, index;
+
+end:	do
+	:: d_step { R.work -> R.work = 0; join(busy); rcu_read_lock() }
+		tun_wake_work();
+		d_step { index = 0; leave(busy); rcu_read_unlock() }
+	od
+}
+
 proctype ticker(byte f)
 {
 	byte index;
@@ -220,6 +231,7 @@ end:	do
 #define waiting(q)	(in_use(q) && stopped[q])
 
 #define is_stalled(q)	(in_use(q) && (drained(q) || T(q).asleep) && \
+			 !(attached(q) && T(q).work) && \
 			 !scheduled[q] && (stopped[q] || backlog[q]))
 #define is_woken_closed(q)	(closed && !stopped[q])
 #define is_stopped_off(q)	(waiting(q) && !tun_backpressure)
@@ -246,9 +258,12 @@ init
 		select(size : MIN .. MAX);
 #endif
 #ifdef SWITCH
-		/* With the guard, backpressure is on throughout. */
+		/* With another switch, backpressure is on throughout. */
 		SWITCH = 1;
-		flag = guard;
+		flag = !priv_flag;
+#endif
+#ifdef LIMIT
+		auto = 1;
 #endif
 #ifdef GUARD
 		guard = 1;
@@ -257,7 +272,11 @@ init
 			tfiles[f] = f;
 			R.index = f;
 			R.size = size;
+			R.auto_limit = auto;
 			R.countdown = tun_wake_interval;
+#ifdef HANDOFF
+			run worker(f);
+#endif
 #ifdef GUARD
 			run ticker(f);
 #endif

@@ -11,27 +11,35 @@
 
 bit dropped;			/* for lack of room, in spite of backpressure */
 bit flag = 1;			/* IFF_BACKPRESSURE */
-bit priv_flag, guard;		/* the private flags of tun-controls */
+bit priv_flag, guard, auto;	/* the private flags */
 byte numqueues = QUEUES;
 byte tfiles[QUEUES];		/* a file, or NONE */
 
-#ifdef INTERVAL_TOO_LONG
+/* TUN_LIMIT_MIN */
+#define LEAST			2
+#define tun_ring_limit		(R.size - R.held_back)
+
+#if defined(INTERVAL_IGNORES_LIMIT)
+#define tun_wake_interval	(R.size >= 2 -> R.size / 2 : 1)
+#elif defined(INTERVAL_TOO_LONG)
 /* One more than size - batch + 1, the most that is safe without XDP */
 #define tun_wake_interval	(R.size - BATCH + 2)
 #else
-#define tun_wake_interval	(R.size >= 2 -> R.size / 2 : 1)
+#define tun_wake_interval	(tun_ring_limit >= 2 -> tun_ring_limit / 2 : 1)
 #endif
 
-#ifdef SHARE_TOO_LARGE
+#if defined(SHARE_IGNORES_LIMIT)
+#define tun_xdp_share	min((R.size + 2) / 4, R.size / 2 - BATCH + 1)
+#elif defined(SHARE_TOO_LARGE)
 #define tun_xdp_share	(R.size / 2 - BATCH + 2)
 #else
-#define tun_xdp_share	min((R.size + 2) / 4, R.size / 2 - BATCH + 1)
+#define tun_xdp_share	min((tun_ring_limit + 2) / 4, R.size / 2 - BATCH + 1)
 #endif
 
 #ifdef STOP_ON_SIZE_0
 #define tun_ring_full	(!R.size || no_room(R.credit))
 #else
-#define tun_ring_full	no_room(R.credit)
+#define tun_ring_full	no_room(R.held_back + R.credit)
 #endif
 
 /* TUN_STALL_TICKS, with 1 for the kernel's 10 */
@@ -145,7 +153,8 @@ inline tun_net_xmit(q)
 		:: may_stop && tun_ring_full ->
 			tun_txq_stop(q);
 			d_step { xmit_done() }
-		:: d_step { !(may_stop && tun_ring_full) -> xmit_done() }
+		/* Safety must not rest on the early stop. */
+		:: d_step { xmit_done() }
 		fi
 	fi
 }
@@ -157,7 +166,8 @@ inline tun_xdp_xmit()
 #ifdef XDP_TAKES_ALL
 	:: may_stop && !can_produce ->
 #else
-	:: may_stop && (!R.size || no_room((R.credit -> 0 : tun_xdp_share))) ->
+	:: may_stop && (!R.size ||
+			no_room(R.held_back + (R.credit -> 0 : tun_xdp_share))) ->
 #endif
 		R.refused = 1
 	:: else ->
@@ -169,8 +179,85 @@ inline tun_xdp_xmit()
 	fi
 }
 
+inline zero_tail()
+{
+	do
+	:: d_step { i > R.tail -> ring_zero_one() }
+	:: atomic { i <= R.tail -> i = 0; break }
+	od
+}
+
+inline tun_limit_set(limit)
+{
+	R.held_back = (R.size > limit -> R.size - limit : 0);
+#ifndef LIMIT_KEEPS_COUNT
+	R.countdown = tun_wake_interval;
+#endif
+	R.credit = 0
+}
+
+/* tun_limit_estimate() may return anything. */
+inline tun_limit_update()
+{
+	d_step { lock(R.consumer_lock); i = (R.auto_limit -> R.head : 0) }
+#ifdef LIMIT_WITHOUT_FLUSH
+	i = 0;
+#else
+	zero_tail();
+#endif
+	if
+	:: atomic {
+		R.auto_limit && !R.producer_lock ->
+		select(i : LEAST .. MAX);
+		tun_limit_set(i);
+		i = 0
+	}
+	:: true
+	fi;
+	unlock(R.consumer_lock)
+}
+
+inline tun_wake_now()
+{
+	d_step { lock(R.consumer_lock); i = R.head }
+	zero_tail();
+#ifdef WAKE_OUTSIDE_LOCK
+	unlock(R.consumer_lock);
+	tun_txq_wake(index)
+#else
+	tun_txq_wake(index);
+	unlock(R.consumer_lock)
+#endif
+}
+
+inline tun_wake_work()
+{
+	index = R.index;
+	if
+#ifdef WORK_WITHOUT_OWNER_TEST
+	:: tun_wake_now()
+#else
+	:: tfiles[index] != f
+	:: tfiles[index] == f ->
+#ifdef WORK_WITHOUT_LOCK
+		tun_txq_wake(index)
+#elif defined(WORK_ONLY_STARTS)
+		stopped[index] = stopped[index] && !running
+#else
+		tun_wake_now()
+#endif
+#endif
+	fi
+}
+
 inline tun_wake_check()
 {
+#ifdef LIMIT
+	if
+	:: R.auto_limit -> tun_limit_update()
+	:: else
+	fi;
+#endif
 	d_step { rcu_read_lock(); index = R.index }
 	if
 #ifdef NO_OWNER_TEST
@@ -181,17 +268,14 @@ inline tun_wake_check()
 #endif
 		if
 		:: stopped[index] ->
-			d_step { lock(R.consumer_lock); i = R.head }
-			do
-			:: d_step { i > R.tail -> ring_zero_one() }
-			:: atomic { i <= R.tail -> i = 0; break }
-			od;
-#ifdef WAKE_OUTSIDE_LOCK
-			unlock(R.consumer_lock);
-			tun_txq_wake(index)
+#ifdef HANDOFF
+			/* tun_wake_handoff() may decline for any reason. */
+			if
+			:: d_step { !R.work -> R.work = 1 }
+			:: tun_wake_now()
+			fi
 #else
-			tun_txq_wake(index);
-			unlock(R.consumer_lock)
+			tun_wake_now()
 #endif
 		:: else
 		fi
@@ -241,6 +325,13 @@ inline tun_txq_resync(q, its_file)
 	if
 	:: d_step {
 		f != NONE && both_free ->
+#ifdef LIMIT
+#ifndef RESYNC_WITHOUT_FLUSH
+		ring_flush();
+#endif
+		R.auto_limit = auto;
+		R.held_back = (auto && R.size > LEAST -> R.size - LEAST : 0);
+#endif
 #ifndef RESYNC_KEEPS_COUNT
 		R.countdown = tun_wake_interval;
 #endif

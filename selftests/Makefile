@@ -9,8 +9,10 @@ LDLIBS += -lpthread
 LOCAL_HDRS += $(wildcard *.h)
 
 TEST_GEN_PROGS := \
+	tun_auto_limit \
 	tun_backpressure \
 	tun_controls \
+	tun_cpu_restart \
 	tun_lossless \
 	tun_lossless_mq \
 	tun_lossless_xdp \

@@ -262,6 +262,30 @@ static bool op_guard(void)
 	return true;
 }
 
+static bool op_limit(void)
+{
+	if (!settings.limit)
+		return false;
+
+	set_private_flag("auto-limit", !dev.limit);
+	dev.limit ^= true;
+	return true;
+}
+
+/* Take the second CPU offline and back. That is slow, so keep it rare. */
+static bool op_hotplug(void)
+{
+	const char *online = "/sys/devices/system/cpu/cpu1/online";
+
+	if (!one_in(16) || access(online, W_OK))
+		return false;
+
+	note("CPU 1 offline and online");
+	must(write_file(online, "0"));
+	must(write_file(online, "1"));
+	return true;
+}
+
 static struct op {
 	const char *name;
 	bool (*run)(void);
@@ -286,6 +310,8 @@ static struct op {
 	{ "ethtool-spare",	op_force_spare,	2, 0 },
 	{ "ethtool",		op_force,	0, 5 },
 	{ "guard",		op_guard,	2, 2 },
+	{ "auto-limit",		op_limit,	3, 2 },
+	{ "hotplug",		op_hotplug,	1, 1 },
 };
 
 static unsigned long guard_trips;

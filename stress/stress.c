@@ -67,10 +67,11 @@ static void run_round(void)
 	int steps = 1 + rnd(gentle ? MAX_STEPS / 2 : MAX_STEPS);
 	int queues;
 
-	note("round %lu: %s, %d queues, ring %d, %s%s%s%s", totals.rounds,
+	note("round %lu: %s, %d queues, ring %d, %s%s%s%s%s", totals.rounds,
 	     gentle ? "gentle" : "rough", dev.nqueues, dev.ring,
 	     qdisc_kinds[dev.qdisc], dev.flag ? ", flag" : "",
-	     dev.forced ? ", ethtool" : "", dev.guard ? ", guard" : "");
+	     dev.forced ? ", ethtool" : "", dev.guard ? ", guard" : "",
+	     dev.limit ? ", auto-limit" : "");
 	/* The first round keeps the ring and the queues that were asked for. */
 	ops_prepare(gentle && totals.rounds);
 
@@ -117,13 +118,13 @@ int main(int argc, char **argv)
 {
 	long long start, reported;
 
-	if (argc != 6) {
+	if (argc != 7) {
 		fprintf(stderr, "Run this through scripts/stress.\n");
 		return 2;
 	}
 	settings = (struct settings) {
 		strtoul(argv[1], NULL, 10), atoi(argv[2]), atoi(argv[3]),
-		atoi(argv[4]), atoi(argv[5])
+		atoi(argv[4]), atoi(argv[5]), atoi(argv[6])
 	};
 	setlinebuf(stdout);
 	printf("# seed %u, %u s, up to %d queues, ring up to %d\n",

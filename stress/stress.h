@@ -20,6 +20,7 @@ struct settings {
 	int queues;		/* the most files */
 	int ring;		/* the longest ring */
 	bool controls;		/* the kernel has the ethtool flags */
+	bool limit;		/* and "auto-limit" among them */
 };
 
 extern struct settings settings;
@@ -59,6 +60,7 @@ struct device {
 	bool flag;			/* IFF_BACKPRESSURE */
 	bool forced;			/* ethtool's "backpressure" */
 	bool guard;			/* ethtool's "stall-guard" */
+	bool limit;			/* ethtool's "auto-limit" */
 	bool xdp;
 };
 

@@ -29,7 +29,7 @@ allow_long_rings()
 # default DURATION. Set COMMIT, KERNEL and the command line STRESS.
 stress_prepare()
 {
-	local sources=("$ROOT/stress/stress.c") file stack controls=0
+	local sources=("$ROOT/stress/stress.c") file stack controls=0 limit=0
 
 	number DURATION 1 86400 "$1"
 	number SEED 0 4294967295 "$SRANDOM"
@@ -38,6 +38,7 @@ stress_prepare()
 	stack_patches >/dev/null
 	stack=$(series_stack "$SERIES")
 	! grep -qx tun-controls <<<"$stack" || controls=1
+	! grep -qx tun-auto-limit <<<"$stack" || limit=1
 
 	COMMIT=${2:-$("$ROOT/scripts/tree")}
 	base_git cat-file -e "$COMMIT^{commit}" 2>/dev/null ||
@@ -55,7 +56,7 @@ stress_prepare()
 	done
 	file=$(program "${sources[@]}")
 	# shellcheck disable=SC2034
-	STRESS=("$file" "$SEED" "$DURATION" "$QUEUES" "$RING" "$controls")
+	STRESS=("$file" "$SEED" "$DURATION" "$QUEUES" "$RING" "$controls" "$limit")
 
 	export GUEST_TIMEOUT=${GUEST_TIMEOUT:-$((DURATION + 600))}
 	((RING <= 5000)) || export GUEST_MEMORY=${GUEST_MEMORY:-3072}

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Who restarts the qdisc when the reader has made room. */
+#include <pthread.h>
+#include <sched.h>
+
+#include "controls.h"
+#include "rig.h"
+
+#define RING	64
+#define WAKES	20
+
+#define STAT(name)	queue_stat(RIG_NAME, 0, name)
+
+FIXTURE(restart) {
+	struct rig rig;
+	cpu_set_t cpus;		/* those that the test may use */
+	int cpu;		/* the reader's */
+	pthread_t hogs[CPU_SETSIZE];
+	int nr_hogs;
+	int hogging;
+	bool done;
+};
+
+static int pin(int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	return sched_setaffinity(0, sizeof(set), &set);
+}
+
+static int set_realtime(bool on)
+{
+	struct sched_param param = { .sched_priority = on };
+
+	return sched_setscheduler(0, on ? SCHED_FIFO : SCHED_OTHER, &param);
+}
+
+/* How often NET_TX has run on @cpu, counting online CPUs from 0. */
+static long net_tx_runs(int cpu)
+{
+	FILE *f = fopen("/proc/softirqs", "r");
+	long runs = -1;
+	char word[32];
+
+	if (!f)
+		return -1;
+	while (fscanf(f, "%31s", word) == 1 && strcmp(word, "NET_TX:"))
+		;
+	while (cpu-- >= 0 && fscanf(f, "%ld", &runs) == 1)
+		;
+	fclose(f);
+	return runs;
+}
+
+static void *hog(void *arg)
+{
+	FIXTURE_DATA(restart) *self = arg;
+
+	set_realtime(true);
+	__atomic_add_fetch(&self->hogging, 1, __ATOMIC_RELAXED);
+	while (!__atomic_load_n(&self->done, __ATOMIC_RELAXED))
+		;
+	return NULL;
+}
+
+/* Leave no CPU to a worker for as long as the caller does not sleep. */
+static void starve_workers(struct __test_metadata *_metadata,
+			   FIXTURE_DATA(restart) * self)
+{
+	pthread_attr_t attr;
+	cpu_set_t set;
+	int cpu;
+
+	pthread_attr_init(&attr);
+	for (cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+		if (cpu == self->cpu || !CPU_ISSET(cpu, &self->cpus))
+			continue;
+		CPU_ZERO(&set);
+		CPU_SET(cpu, &set);
+		pthread_attr_setaffinity_np(&attr, sizeof(set), &set);
+		ASSERT_EQ(0, pthread_create(&self->hogs[self->nr_hogs], &attr,
+					    hog, self));
+		self->nr_hogs++;
+	}
+	pthread_attr_destroy(&attr);
+	ASSERT_TRUE(eventually(__atomic_load_n(&self->hogging,
+					       __ATOMIC_RELAXED) ==
+			       self->nr_hogs));
+	ASSERT_EQ(0, set_realtime(true));
+}
+
+static void release_workers(FIXTURE_DATA(restart) * self)
+{
+	__atomic_store_n(&self->done, true, __ATOMIC_RELAXED);
+	set_realtime(false);
+	while (self->nr_hogs)
+		pthread_join(self->hogs[--self->nr_hogs], NULL);
+}
+
+FIXTURE_SETUP(restart)
+{
+	if (rig_skip(_metadata))
+		return;
+	ASSERT_EQ(0, sched_getaffinity(0, sizeof(self->cpus), &self->cpus));
+	if (CPU_COUNT(&self->cpus) < 2)
+		SKIP(return, "needs two CPUs");
+
+	rig_setup(_metadata, &self->rig, BP_TAP | IFF_MULTI_QUEUE, READER_READ,
+		  RING);
+	while (!CPU_ISSET(self->cpu, &self->cpus))
+		self->cpu++;
+	ASSERT_EQ(0, pin(self->cpu));
+}
+
+FIXTURE_TEARDOWN(restart)
+{
+	release_workers(self);
+	rig_teardown(&self->rig);
+}
+
+TEST_F(restart, leaves_a_busy_reader_alone)
+{
+	struct queue *q = self->rig.q;
+	long long end;
+	long before;
+	int i;
+
+	queue_overfill(_metadata, q, RING, WAKES * RING / 2);
+	before = net_tx_runs(self->cpu);
+	ASSERT_GE(before, 0);
+
+	for (i = WAKES - 1; i >= 0; i--) {
+		ASSERT_TRUE(queue_read(q, RING / 2));
+		/* Without sleeping, which would offer this CPU. */
+		end = now_ms() + STALL_MS;
+		while (queue_backlog(q) > i * RING / 2)
+			ASSERT_LT(now_ms(), end);
+	}
+	EXPECT_LT(net_tx_runs(self->cpu) - before, WAKES / 2);
+	EXPECT_TRUE(queue_drain(q));
+}
+
+TEST_F(restart, does_not_wait_for_a_starved_worker)
+{
+	struct queue *q = self->rig.q;
+
+	queue_overfill(_metadata, q, RING, RING);
+	starve_workers(_metadata, self);
+	ASSERT_TRUE(queue_read(q, RING));
+	EXPECT_GT(STAT("wakes"), 0);
+	release_workers(self);
+	EXPECT_TRUE(queue_drain(q));
+}
+
+TEST_F(restart, needs_no_worker_for_a_short_ring)
+{
+	struct queue *q = self->rig.q;
+
+	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, 8));
+	queue_overfill(_metadata, q, 8, 8);
+	starve_workers(_metadata, self);
+	ASSERT_TRUE(queue_read(q, 4));
+	EXPECT_EQ(1, STAT("wakes"));
+}
+
+/* The file that takes over the queue must get its backlog. */
+TEST_F(restart, survives_a_close_before_the_worker_runs)
+{
+	struct queue *q = self->rig.q;
+
+	rig_add_queue(_metadata, &self->rig, BP_TAP | IFF_MULTI_QUEUE,
+		      READER_READ);
+	queue_overfill(_metadata, q, RING, RING);
+	starve_workers(_metadata, self);
+	ASSERT_TRUE(queue_read(q, RING / 2));
+	queue_close(q);
+	release_workers(self);
+	EXPECT_EQ(0, reader_recv(&q[1].rx, &q[1].rx.last, STALL_MS));
+	EXPECT_TRUE(eventually(queue_backlog(q) == 0));
+}
+
+TEST_HARNESS_MAIN
