@@ -68,6 +68,7 @@ TEST_F(limit, starts_low_and_loses_nothing)
 TEST_F(limit, follows_the_reader_of_its_own_queue)
 {
 	struct queue *q = self->rig.q;
+	int i;
 
 	rig_add_queue(_metadata, &self->rig, BP_TAP | IFF_MULTI_QUEUE,
 		      READER_EPOLL);
@@ -76,8 +77,10 @@ TEST_F(limit, follows_the_reader_of_its_own_queue)
 	EXPECT_EQ(LEAST, LIMIT(1));
 
 	ASSERT_EQ(3 * RING, sender_burst(&q->tx, 3 * RING));
-	while (LIMIT(0) > LEAST)
+	for (i = 0; LIMIT(0) > LEAST; i++) {
+		ASSERT_LT(i, 10 * RING);
 		ASSERT_TRUE(read_slowly(q));
+	}
 	ASSERT_TRUE(read_slowly(q) && read_slowly(q));
 
 	/* vhost-net's cache counts against the qdisc's view too. */
@@ -87,15 +90,15 @@ TEST_F(limit, follows_the_reader_of_its_own_queue)
 
 TEST_F(limit, keeps_a_batch_from_emptying_the_ring)
 {
+	int cached = variant->reader == READER_VHOST ? LEAST / 2 : 0;
 	struct queue *q = self->rig.q;
 
 	SWITCH(true);
 	queue_overfill(_metadata, q, LEAST, RING);
-	usleep(SLOW_US);
-	ASSERT_TRUE(queue_read(q, 1));
+	ASSERT_EQ(0, reader_start(&q->rx));
+	ASSERT_TRUE(eventually(queue_backlog(q) <= RING - cached));
 	usleep(10 * SLOW_US);
-	/* One was read, and vhost-net has looked at the next. */
-	EXPECT_GE(queue_backlog(q), RING - 2);
+	EXPECT_EQ(RING - cached, queue_backlog(q));
 }
 
 TEST_F(limit, does_not_fall_under_light_traffic)
