@@ -193,7 +193,7 @@ inline tun_limit_set(limit)
 #ifndef LIMIT_KEEPS_COUNT
 	R.countdown = tun_wake_interval;
 #endif
-	R.credit = 0
+	R.credit = min(R.credit, limit / 4)
 }
 
 /* tun_limit_estimate() may return anything. */
@@ -271,7 +271,8 @@ inline tun_wake_check()
 #ifdef HANDOFF
 			/* tun_wake_handoff() may decline for any reason. */
 			if
-			:: d_step { !R.work -> R.work = 1 }
+			:: d_step { both_free -> R.work = 1 }
+			:: d_step { both_free -> R.work = 1; R.countdown = 1 }
 			:: tun_wake_now()
 			fi
 #else
