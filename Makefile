@@ -4,6 +4,7 @@
 # Hand variables to the scripts as typed: make would expand a $(...) in them.
 VARIABLES := BASE SERIES CONFIG CACHE_DIR ACCEL GIT_URL TEST PATCH CHECK KDIR \
 	BRANCH V RFC SIGNOFF MUTANT DURATION SEED QUEUES RING DEV
+VARIABLES += BENCH CASE VARIANT KERNELS ROUNDS RESULTS RESUME
 $(foreach v,$(VARIABLES),$(if $(filter undefined,$(origin $v)),, \
 	$(eval override $v := $$(value $v))$(eval export $v)))
 MAKEOVERRIDES :=
@@ -32,6 +33,7 @@ prove:        ## run the litmus tests and the Spin model
 mutants:      ## plant faults in the kernel; each must be caught [MUTANT=name]
 stress:       ## random control operations under traffic [DURATION=s SEED=n]
 leaks:        ## look for leaks with kmemleak
+bench:        ## compare kernels [BENCH=name CASE=pattern KERNELS=... ROUNDS=n]
 test-openvpn: ## run a real OpenVPN tunnel in the guest
 test-qemu:    ## run a real QEMU guest on a tap, nested in the guest
 doctor:       ## say whether backpressure is in effect on DEV=name

@@ -1,0 +1,103 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The kernels that "make bench" compares. Each has a label in LABELS.
+
+declare -A KERNEL_SPEC KERNEL_DIR
+
+on_this_machine()
+{
+	[ "${LABELS[0]}" = running ]
+}
+
+# The bases that have backpressure of their own.
+peers()
+{
+	local base
+
+	for base in $(stems "$ROOT/scripts/bases" .base); do
+		[ -z "$(base_field "$base" provides)" ] || echo "$base"
+	done
+}
+
+# kernels_parse WORDS: each is a name or a folder, perhaps after "LABEL=".
+kernels_parse()
+{
+	local words word label spec names
+
+	mapfile -t names < <(echo stock; peers; series_names; echo all)
+	read -ra words <<<"$1"
+	[ ${#words[@]} -gt 0 ] || die "KERNELS names no kernel" "Leave it unset."
+	LABELS=()
+	for word in "${words[@]}"; do
+		spec=${word#*=}
+		label=${word%%=*}
+		[[ $word == *=* ]] || label=$(basename -- "$word")
+		if [[ $spec == */* ]]; then
+			[ -f "$spec/bzImage" ] ||
+				die "KERNELS: there is no bzImage in '$spec'" \
+				    "Give a folder that scripts/kernel printed."
+		elif [ "$word" != running ]; then
+			KERNELS=${spec%+long} choose KERNELS "${names[@]}"
+		fi
+		[[ $label =~ ^[A-Za-z0-9_.+-]+$ && ($label != running || $word = running) ]] ||
+			die "KERNELS: cannot use the label '$label'" \
+			    "Write LABEL=KERNEL, with a label of letters, digits and _.+-"
+		[[ " ${LABELS[*]} " != *" $label "* ]] ||
+			die "KERNELS names $label twice" \
+			    "To compare a kernel with itself, write '$label again=$spec'."
+		LABELS+=("$label")
+		KERNEL_SPEC[$label]=$spec
+	done
+
+	[[ " ${LABELS[*]} " == *" running "* ]] || return 0
+	[ ${#LABELS[@]} -eq 1 ] ||
+		die "the running kernel cannot be compared with a guest" \
+		    "Give KERNELS=running alone."
+	[ "$(id -u)" -eq 0 ] ||
+		die "KERNELS=running needs root, to make namespaces and devices in them" \
+		    "Run it with sudo."
+}
+
+# kernel_folder SPEC: build it if need be.
+kernel_folder()
+(
+	name=${1%+long}
+
+	if [[ $1 == */* ]]; then
+		realpath -- "$1"
+		return
+	elif [ "$name" = stock ]; then
+		commit=$("$ROOT/scripts/tree" --base)
+	elif [[ $'\n'$(peers)$'\n' == *$'\n'$name$'\n'* ]]; then
+		# That series changes nothing that goes into the kernel.
+		export BASE=$name SERIES=selftests
+		load_base
+		commit=$("$ROOT/scripts/tree")
+	else
+		commit=$(SERIES=$name "$ROOT/scripts/tree")
+	fi
+	[ "$name" = "$1" ] || commit=$(allow_long_rings "$commit")
+	"$ROOT/scripts/kernel" "$commit"
+)
+
+kernels_build()
+{
+	local label
+
+	! on_this_machine || return 0
+	for label in "${LABELS[@]}"; do
+		KERNEL_DIR[$label]=$(kernel_folder "${KERNEL_SPEC[$label]}")
+	done
+}
+
+kernel_description()
+{
+	local dir=${KERNEL_DIR[$1]:-}
+
+	if on_this_machine; then
+		uname -sr
+	else
+		echo "Linux $(sed -n 's/^# Linux.* \(.*\) Kernel Configuration/\1/p' \
+			"$dir/config" 2>/dev/null), image $(digest <"$dir/bzImage")"
+	fi
+}
