@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Bulk TCP streams between two namespaces, with a thread at each end. */
+#ifndef BENCH_STREAMS_H
+#define BENCH_STREAMS_H
+
+#include <linux/tcp.h>
+
+#include "bench.h"
+
+#define MAX_STREAMS	64
+#define CHUNK		(128 * 1024)
+
+struct streams {
+	int count;
+	int fds[MAX_STREAMS];	/* the sending ends */
+	int ifindex;		/* of the sender's tun */
+};
+
+struct streams_sample {
+	long long time, bytes;
+	long retransmits, tun_drops, qdisc_drops;
+};
+
+static long long streams_bytes;
+
+static inline void *stream_send(void *fd)
+{
+	static char zeros[CHUNK];
+
+	for (;;)
+		must(sys_ret(send((long)fd, zeros, CHUNK, MSG_NOSIGNAL)), "send");
+	return NULL;
+}
+
+static inline void *stream_sink(void *fd)
+{
+	char buf[CHUNK];
+	long len;
+
+	while ((len = must(sys_ret(read((long)fd, buf, CHUNK)), "receive")))
+		__atomic_fetch_add(&streams_bytes, len, __ATOMIC_RELAXED);
+	return NULL;
+}
+
+static inline int netns_open(const char *path)
+{
+	return must(sys_ret(open(path, O_RDONLY)), "open a namespace");
+}
+
+static inline void netns_join(int ns)
+{
+	must(sys_ret(setns(ns, CLONE_NEWNET)), "join a namespace");
+}
+
+/* On exit it is reset, and so sends nothing into the next measurement. */
+static inline int stream_socket(void)
+{
+	int fd = must(sys_ret(socket(AF_INET, SOCK_STREAM, 0)), "make a socket");
+	struct linger reset = { .l_onoff = 1 };
+
+	must(sys_ret(setsockopt(fd, SOL_SOCKET, SO_LINGER, &reset,
+				sizeof(reset))), "set SO_LINGER");
+	return fd;
+}
+
+/* Send from the namespace @near, where the caller stays, to @addr in @far. */
+static inline void streams_start(struct streams *s, int near, int far,
+				 const char *addr)
+{
+	struct sockaddr_in to = { AF_INET, 0, { inet_addr(addr) } };
+	socklen_t len = sizeof(to);
+	int i, listener;
+
+	netns_join(far);
+	listener = stream_socket();
+	if (bind(listener, (void *)&to, len) || listen(listener, MAX_STREAMS) ||
+	    getsockname(listener, (void *)&to, &len))
+		error(1, errno, "cannot listen on %s", addr);
+	netns_join(near);
+
+	for (i = 0; i < s->count; i++) {
+		s->fds[i] = stream_socket();
+		must(sys_ret(connect(s->fds[i], (void *)&to, len)), "connect");
+		spawn(stream_sink,
+		      (void *)must(sys_ret(accept(listener, NULL, NULL)),
+				   "accept"));
+	}
+	for (i = 0; i < s->count; i++)
+		spawn(stream_send, (void *)(long)s->fds[i]);
+}
+
+static inline struct streams_sample streams_sample(const struct streams *s)
+{
+	struct streams_sample now = {};
+	struct tcp_info info;
+	socklen_t len;
+	int i;
+
+	for (i = 0; i < s->count; i++) {
+		len = sizeof(info);
+		must(sys_ret(getsockopt(s->fds[i], IPPROTO_TCP, TCP_INFO, &info,
+					&len)), "read TCP_INFO");
+		now.retransmits += info.tcpi_total_retrans;
+	}
+	now.tun_drops = must(link_tx_dropped(s->ifindex), "read tun's drops");
+	now.qdisc_drops = must(qdisc_drops(s->ifindex, TC_H_ROOT),
+			       "read the qdisc's drops");
+	now.time = now_ns();
+	now.bytes = __atomic_load_n(&streams_bytes, __ATOMIC_RELAXED);
+	return now;
+}
+
+/* Wait for @ns, and report on that time. */
+static inline void streams_measure(const struct streams *s, long long ns)
+{
+	struct streams_sample from = streams_sample(s), to;
+
+	sleep_ns(ns);
+	to = streams_sample(s);
+	figure("throughput", 8e3 * (to.bytes - from.bytes) / (to.time - from.time));
+	figure("retransmits", to.retransmits - from.retransmits);
+	figure("tun_drops", to.tun_drops - from.tun_drops);
+	figure("qdisc_drops", to.qdisc_drops - from.qdisc_drops);
+}
+
+#endif
