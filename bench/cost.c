@@ -177,9 +177,11 @@ int main(int argc, char **argv)
 
 	for (i = 0; saturated && i < nr_queues; i++)
 		send_packets(&queues[i].tx, 2 * ring);
-	/* Whole turns of the rings, so that each rare step has its share. */
+	/* Measure whole turns of the rings, so that each rare step has its
+	 * share, and start well away from a wake.
+	 */
 	cycle = ring * nr_queues;
-	move((8 * BATCH + cycle - 1) / cycle * cycle);
+	move((8 * BATCH + cycle - 1) / cycle * cycle + cycle / 4);
 	dropped = link_tx_dropped(ifindex);
 	measure((PACKETS + cycle - 1) / cycle * cycle);
 

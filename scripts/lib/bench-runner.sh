@@ -11,7 +11,7 @@ runner_exec()
 
 	serve=(unshare --net --mount --pid --fork --kill-child --mount-proc
 	       "$ROOT/scripts/bench-serve" "$NAME" "$SCRATCH/settings")
-	! on_this_machine || exec "${serve[@]}"
+	! on_this_machine || exec env -u GUEST_ACCEL "${serve[@]}"
 
 	export GUEST_QEMU_ARGS="${GUEST_QEMU_ARGS:-} -pidfile $SCRATCH/$label.pid"
 	if [ "$CLOCK" = icount ]; then
@@ -82,7 +82,6 @@ runners_start()
 		runner_rest "$label"
 		ACCELERATOR[$label]=$ANSWER
 		[ "$CLOCK" != icount ] || ACCELERATOR[$label]=icount
-		! on_this_machine || ACCELERATOR[$label]=none
 	done
 }
 

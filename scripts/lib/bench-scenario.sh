@@ -111,6 +111,6 @@ scenario_prepare()
 		printf '%s() { %q "$@"; }\n' "$tool" "$path"
 	done
 	provide DURATION "$DURATION"
-	! on_this_machine || provide CLOCK wall
+	provide CLOCK "$CLOCK"
 	prepare
 }

@@ -115,6 +115,22 @@ function other_table(	metrics, texts, total, any, i, j, k)
 	flush("Medians of the other metrics")
 }
 
+# Each line is "CASE COLUMN: WHY". Name the cases only if others were measured.
+function gaps(	i, line, gap, cases)
+{
+	for (i = 1; i <= count["# not measured"]; i++) {
+		line = list["# not measured", i]
+		gap = substr(line, index(line, " ") + 1)
+		enlist("gap", gap)
+		if (("column", substr(gap, 1, index(gap, ":") - 1)) in listed)
+			cases[gap] = cases[gap] " " substr(line, 1, index(line, " ") - 1)
+	}
+	for (i = 1; i <= count["gap"]; i++) {
+		gap = list["gap", i]
+		print "Not measured: " gap (gap in cases ? ", in" cases[gap] : "")
+	}
+}
+
 END {
 	print about["title"] (count["metric"] ? " (" conditions() ")" : "")
 	for (m = 1; m <= count["# kernel"]; m++)
@@ -124,8 +140,7 @@ END {
 			main_table(list["metric", m])
 	other_table()
 	print ""
-	for (m = 1; m <= count["# not measured"]; m++)
-		print "Not measured: " list["# not measured", m]
+	gaps()
 	if (count["round"] > 1)
 		print "An interval holds the median with 95% confidence; below n = 6 it is only the range."
 }
