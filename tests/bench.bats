@@ -25,6 +25,11 @@ setup()
 	END
 	cat >scripts/guest <<-'END'
 		#!/bin/bash
+		mkdir -p out/logs
+		echo "$3" >>boots
+		if [ "$(wc -l <boots)" -le "${BAD_BOOTS:-0}" ]; then
+			echo 'APIC timer disabled due to verification failure'
+		fi >"out/logs/$3.console"
 		echo '@ tcg'
 		while read -r _ case variant && [ -n "$case" ]; do
 			echo "$case ${2##*/}/$variant" >>asked
@@ -139,4 +144,10 @@ table()
 	FAULT=silent refused "gave no figure" make bench
 	FAULT=dies refused "gave no answer" make bench
 	FAULT=warns refused "did not end cleanly" make bench
+}
+
+@test "a guest without its timer boots again" {
+	BAD_BOOTS=2 make bench ROUNDS=1
+	[ "$(xargs <boots)" = "bench-toy-one bench-toy-one bench-toy-one bench-toy-two" ]
+	BAD_BOOTS=99 refused "too busy" make bench
 }

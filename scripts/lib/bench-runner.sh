@@ -63,25 +63,45 @@ runner_failed()
 	die "$NAME: the kernel '$1' $2" "${SAID[@]}"
 }
 
+runner_start()
+{
+	local fifo=$SCRATCH/$1 fd
+
+	mkfifo "$fifo.in" "$fifo.out"
+	exec {fd}<>"$fifo.in"
+	RUNNER_IN[$1]=$fd
+	runner_exec "$1" <"$fifo.in" >"$fifo.out" &
+	RUNNER_PID[$1]=$!
+	exec {fd}<"$fifo.out"
+	RUNNER_OUT[$1]=$fd
+	runner_listen "$1" starting
+	runner_rest "$1"
+	ACCELERATOR[$1]=$ANSWER
+	[ "$CLOCK" != icount ] || ACCELERATOR[$1]=icount
+}
+
+# A guest that boots on a busy host may give up its APIC timer, and with it
+# high-resolution timers. Its figures would not compare with another's.
+runner_has_timer()
+{
+	on_this_machine || ! grep -qsaE 'APIC timer disabled|disabling apic timer' \
+		"$OUT/logs/bench-$NAME-$1.console"
+}
+
 runners_start()
 {
-	local label fifo fd
+	local label boots
 
 	for label in "${LABELS[@]}"; do
-		fifo=$SCRATCH/$label
-		mkfifo "$fifo.in" "$fifo.out"
-		exec {fd}<>"$fifo.in"
-		RUNNER_IN[$label]=$fd
-		runner_exec "$label" <"$fifo.in" >"$fifo.out" &
-		RUNNER_PID[$label]=$!
-		exec {fd}<"$fifo.out"
-		RUNNER_OUT[$label]=$fd
-	done
-	for label in "${LABELS[@]}"; do
-		runner_listen "$label" starting
-		runner_rest "$label"
-		ACCELERATOR[$label]=$ANSWER
-		[ "$CLOCK" != icount ] || ACCELERATOR[$label]=icount
+		boots=1
+		runner_start "$label"
+		until runner_has_timer "$label"; do
+			((boots++ < 5)) ||
+				die "$NAME: the kernel '$label' booted five times without its timer" \
+				    "The machine is too busy. Stop the other work, and run again."
+			runner_stop "$label"
+			runner_start "$label"
+		done
 	done
 }
 
@@ -110,22 +130,26 @@ runner_measure()
 }
 
 # A guest whose kernel reported a fault fails here.
+runner_stop()
+{
+	local in=${RUNNER_IN[$1]} out=${RUNNER_OUT[$1]}
+
+	runner_signal "$1" CONT
+	echo '? ' >&"$in"
+	wait "${RUNNER_PID[$1]}" ||
+		die "$NAME: the kernel '$1' did not end cleanly" \
+		    "Do not trust its figures in $CSV"
+	exec {in}>&- {out}<&-
+	rm -f "$SCRATCH/$1".{in,out,pid}
+	unset "RUNNER_PID[$1]"
+}
+
 runners_stop()
 {
-	local label in out
+	local label
 
 	for label in "${!RUNNER_PID[@]}"; do
-		runner_signal "$label" CONT
-		echo '? ' >&"${RUNNER_IN[$label]}"
-	done
-	for label in "${!RUNNER_PID[@]}"; do
-		wait "${RUNNER_PID[$label]}" ||
-			die "$NAME: the kernel '$label' did not end cleanly" \
-			    "Do not trust its figures in $CSV"
-		in=${RUNNER_IN[$label]} out=${RUNNER_OUT[$label]}
-		exec {in}>&- {out}<&-
-		rm -f "$SCRATCH/$label".{in,out,pid}
-		unset "RUNNER_PID[$label]"
+		runner_stop "$label"
 	done
 }
 
