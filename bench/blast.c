@@ -10,7 +10,7 @@
 
 #define RING	1000
 
-static void *run(void *unused)
+static void *run_pktgen(void *unused)
 {
 	must(pktgen_run(), "run pktgen");
 	return NULL;
@@ -43,7 +43,7 @@ int main(int argc, char **argv)
 	}
 
 	drain_start(&drain, fd, vhost, true);
-	runner = spawn(run, NULL);
+	runner = spawn(run_pktgen, NULL);
 	/* pktgen takes 125 ms to start. */
 	sleep_ns(125 * NS_PER_MS + duration() / 5);
 	drain_measure(&drain, ifindex, duration());

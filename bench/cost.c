@@ -114,7 +114,7 @@ static void move(long packets)
 	}
 }
 
-static long backlog(void)
+static long waiting(void)
 {
 	long i, sum = 0;
 
@@ -185,7 +185,7 @@ int main(int argc, char **argv)
 	dropped = link_tx_dropped(ifindex);
 	measure((PACKETS + cycle - 1) / cycle * cycle);
 
-	if (saturated && variant_flags(argv[1]) && !backlog())
+	if (saturated && variant_flags(argv[1]) && !waiting())
 		error(1, 0, "the ring was not saturated");
 	figure("dropped", link_tx_dropped(ifindex) - dropped);
 	figure_limit(argv[1], DEV_NAME);

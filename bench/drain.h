@@ -21,8 +21,10 @@ static inline void *drain_thread(void *arg)
 	int len;
 
 	for (;;) {
-		len = r->kind == READER_VHOST ? reader_take_vhost(r, &data, -1) :
-			sys_ret(read(r->fd, buf, sizeof(buf)));
+		if (r->kind == READER_VHOST)
+			len = reader_take_vhost(r, &data, -1);
+		else
+			len = sys_ret(read(r->fd, buf, sizeof(buf)));
 		must(len, "take a packet");
 		__atomic_store_n(&d->packets, d->packets + 1, __ATOMIC_RELAXED);
 		if (d->handle) {

@@ -11,7 +11,7 @@
 #define RING		500
 #define BULK_BYTES	1400
 /* Doubled by the kernel, this lets about 900 packets wait in the qdisc. */
-#define BULK_SNDBUF	(1 << 20)
+#define BULK_SNDBUF	(1024 * 1024)
 /* From here on, a guest's own 256 buffers would hide what tun does. */
 #define SLOW_WORK	(100 * NS_PER_US)
 
@@ -152,7 +152,8 @@ int main(int argc, char **argv)
 	fd = device_create(argv[1], IFF_TAP | IFF_VNET_HDR, RING, argv[3],
 			   &ifindex);
 	must(link_add_addr(ifindex, PKT_LOCAL), "add an address");
-	must(sender_open(&sparse, SENDER_UDP, ifindex, SPARSE), "open a sender");
+	must(sender_open(&sparse, SENDER_UDP, ifindex, SPARSE),
+	     "open a sender");
 	must(sender_setopt(&sparse, SOL_SOCKET, SO_PRIORITY,
 			   TC_PRIO_INTERACTIVE), "set the priority");
 

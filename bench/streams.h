@@ -28,7 +28,8 @@ static inline void *stream_send(void *fd)
 	static char zeros[CHUNK];
 
 	for (;;)
-		must(sys_ret(send((long)fd, zeros, CHUNK, MSG_NOSIGNAL)), "send");
+		must(sys_ret(send((long)fd, zeros, CHUNK, MSG_NOSIGNAL)),
+		     "send");
 	return NULL;
 }
 
@@ -55,9 +56,10 @@ static inline void netns_join(int ns)
 /* On exit it is reset, and so sends nothing into the next measurement. */
 static inline int stream_socket(void)
 {
-	int fd = must(sys_ret(socket(AF_INET, SOCK_STREAM, 0)), "make a socket");
+	int fd = sys_ret(socket(AF_INET, SOCK_STREAM, 0));
 	struct linger reset = { .l_onoff = 1 };
 
+	must(fd, "make a socket");
 	must(sys_ret(setsockopt(fd, SOL_SOCKET, SO_LINGER, &reset,
 				sizeof(reset))), "set SO_LINGER");
 	return fd;
@@ -117,7 +119,8 @@ static inline void streams_measure(const struct streams *s, long long ns)
 
 	sleep_ns(ns);
 	to = streams_sample(s);
-	figure("throughput", 8e3 * (to.bytes - from.bytes) / (to.time - from.time));
+	figure("throughput",
+	       8e3 * (to.bytes - from.bytes) / (to.time - from.time));
 	figure("retransmits", to.retransmits - from.retransmits);
 	figure("tun_drops", to.tun_drops - from.tun_drops);
 	figure("qdisc_drops", to.qdisc_drops - from.qdisc_drops);
