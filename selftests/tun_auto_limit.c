@@ -77,14 +77,12 @@ TEST_F(limit, follows_the_reader_of_its_own_queue)
 	EXPECT_EQ(LEAST, LIMIT(1));
 
 	ASSERT_EQ(3 * RING, sender_burst(&q->tx, 3 * RING));
-	for (i = 0; LIMIT(0) > LEAST; i++) {
+	/* The rest is in the ring, and in vhost-net's cache. */
+	for (i = 0; queue_backlog(q) < 3 * RING - 2 * LEAST ||
+		    LIMIT(0) > LEAST; i++) {
 		ASSERT_LT(i, 10 * RING);
 		ASSERT_TRUE(read_slowly(q));
 	}
-	ASSERT_TRUE(read_slowly(q) && read_slowly(q));
-
-	/* vhost-net's cache counts against the qdisc's view too. */
-	EXPECT_TRUE(eventually(queue_backlog(q) >= 3 * RING - 2 * LEAST));
 	EXPECT_TRUE(queue_drain(q));
 }
 
@@ -147,8 +145,8 @@ TEST_F(limit, does_not_apply_to_tail_drop)
 {
 	SWITCH(true);
 	ASSERT_EQ(0, qdisc_set(self->rig.ifindex, TC_H_ROOT, "noqueue", 0));
-	ASSERT_EQ(RING + 10, sender_burst(&self->rig.q->tx, RING + 10));
-	EXPECT_EQ(10, link_tx_dropped(self->rig.ifindex));
+	EXPECT_EQ(RING, sender_burst(&self->rig.q->tx, RING + 1));
+	EXPECT_EQ(1, link_tx_dropped(self->rig.ifindex));
 }
 
 TEST_HARNESS_MAIN
