@@ -49,17 +49,22 @@ static inline void drain_start(struct drain *d, int fd, bool vhost, bool ahead)
 	run_on(ON_OTHER_CPUS);
 }
 
+static inline long drain_count(struct drain *d)
+{
+	return __atomic_load_n(&d->packets, __ATOMIC_RELAXED);
+}
+
 /* Wait for @ns, and report the packets a second that were read, and those that
  * the device @ifindex dropped.
  */
 static inline void drain_measure(struct drain *d, int ifindex, long long ns)
 {
 	long lost = must(link_tx_dropped(ifindex), "read the drops");
-	long packets = __atomic_load_n(&d->packets, __ATOMIC_RELAXED);
+	long packets = drain_count(d);
 	long long start = now_ns();
 
 	sleep_until(start + ns);
-	packets = __atomic_load_n(&d->packets, __ATOMIC_RELAXED) - packets;
+	packets = drain_count(d) - packets;
 	ns = now_ns() - start;
 	lost = must(link_tx_dropped(ifindex), "read the drops") - lost;
 	figure("received", 1e9 * packets / ns);

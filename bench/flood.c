@@ -100,6 +100,19 @@ static int by_delay(const void *a, const void *b)
 	return (*x > *y) - (*x < *y);
 }
 
+/* A probe that has not come once the ring has drained twice was dropped. */
+static void await_probes(struct drain *d, unsigned int count)
+{
+	long enough = drain_count(d) + 2 * RING;
+
+	while (__atomic_load_n(&last_seen, __ATOMIC_ACQUIRE) + 1 < count &&
+	       drain_count(d) < enough) {
+		if (now_ns() > end + 30 * NS_PER_S)
+			error(1, 0, "the reader has stalled");
+		sleep_ns(5 * NS_PER_MS);
+	}
+}
+
 /* Report on those of the first @count probes that were sent after @from. */
 static void report_probes(unsigned int count, long long from)
 {
@@ -108,11 +121,6 @@ static void report_probes(unsigned int count, long long from)
 
 	if (!delays)
 		error(1, errno, "cannot allocate memory");
-	/* What has not come once the ring has drained twice was dropped. */
-	while (__atomic_load_n(&last_seen, __ATOMIC_ACQUIRE) + 1 < count &&
-	       now_ns() < end + NS_PER_S / 4 + 2 * RING * work)
-		sleep_ns(5 * NS_PER_MS);
-
 	for (i = 0; i < count; i++) {
 		if (probes[i].sent < from)
 			continue;
@@ -167,6 +175,7 @@ int main(int argc, char **argv)
 	drain_measure(&drain, ifindex, end - now_ns());
 	figure_limit(argv[1], DEV_NAME);
 	pthread_join(prober, NULL);
+	await_probes(&drain, sparse.seq);
 	report_probes(sparse.seq, start + warm_up);
 	return 0;
 }
