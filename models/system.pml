@@ -263,7 +263,7 @@ init
 		flag = !priv_flag;
 #endif
 #ifdef LIMIT
-		auto = 1;
+		auto_flag = 1;
 #endif
 #ifdef GUARD
 		guard = 1;
@@ -272,7 +272,7 @@ init
 			tfiles[f] = f;
 			R.index = f;
 			R.size = size;
-			R.auto_limit = auto;
+			R.auto_limit = auto_flag;
 			R.countdown = tun_wake_interval;
 #ifdef HANDOFF
 			run worker(f);

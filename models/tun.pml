@@ -11,7 +11,7 @@
 
 bit dropped;			/* for lack of room, in spite of backpressure */
 bit flag = 1;			/* IFF_BACKPRESSURE */
-bit priv_flag, guard, auto;	/* the private flags */
+bit priv_flag, guard, auto_flag;	/* the private flags */
 byte numqueues = QUEUES;
 byte tfiles[QUEUES];		/* a file, or NONE */
 
@@ -330,8 +330,8 @@ inline tun_txq_resync(q, its_file)
 #ifndef RESYNC_WITHOUT_FLUSH
 		ring_flush();
 #endif
-		R.auto_limit = auto;
-		R.held_back = (auto && R.size > LEAST -> R.size - LEAST : 0);
+		R.auto_limit = auto_flag;
+		R.held_back = (auto_flag && R.size > LEAST -> R.size - LEAST : 0);
 #endif
 #ifndef RESYNC_KEEPS_COUNT
 		R.countdown = tun_wake_interval;
