@@ -29,8 +29,11 @@ byte j, moved;			/* scratch within a step, and 0 outside */
 #define lock(l)		!l -> l = 1
 #define unlock(l)	l = 0
 
-/* __ptr_ring_set_size(), with 2 for the kernel's 16 */
-#define BATCH		(R.size >= 4 -> 2 : 1)
+/* __ptr_ring_set_size(), with LAZY for the kernel's 16 */
+#ifndef LAZY
+#define LAZY 2
+#endif
+#define BATCH		(R.size >= 2 * LAZY -> LAZY : 1)
 
 /* __ptr_ring_check_room() == -ENOSPC. Its two loads make one step: under
  * producer_lock a slot that was seen free stays free.
