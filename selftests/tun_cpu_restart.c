@@ -56,7 +56,7 @@ static long net_tx_runs(int cpu)
 
 static void *hog(void *arg)
 {
-	FIXTURE_DATA(restart) *self = arg;
+	FIXTURE_DATA(restart) * self = arg;
 
 	set_realtime(true);
 	__atomic_add_fetch(&self->hogging, 1, __ATOMIC_RELAXED);
