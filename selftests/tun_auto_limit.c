@@ -67,6 +67,8 @@ TEST_F(limit, starts_low_and_loses_nothing)
 
 TEST_F(limit, follows_the_reader_of_its_own_queue)
 {
+	/* The rest is in the ring, and in vhost-net's cache. */
+	int held = 3 * RING - 2 * LEAST;
 	struct queue *q = self->rig.q;
 	int i;
 
@@ -77,9 +79,7 @@ TEST_F(limit, follows_the_reader_of_its_own_queue)
 	EXPECT_EQ(LEAST, LIMIT(1));
 
 	ASSERT_EQ(3 * RING, sender_burst(&q->tx, 3 * RING));
-	/* The rest is in the ring, and in vhost-net's cache. */
-	for (i = 0; queue_backlog(q) < 3 * RING - 2 * LEAST ||
-		    LIMIT(0) > LEAST; i++) {
+	for (i = 0; queue_backlog(q) < held || LIMIT(0) > LEAST; i++) {
 		ASSERT_LT(i, 10 * RING);
 		ASSERT_TRUE(read_slowly(q));
 	}
