@@ -16,7 +16,7 @@
 #include <linux/if_ether.h>
 #include <linux/if_packet.h>
 
-#include "tun_dev.h"
+#include "netns.h"
 
 #define PKT_LOCAL	"192.0.2.1"
 #define PKT_PEER	"192.0.2.2"

@@ -37,7 +37,7 @@ setup()
 	grep -x $'+\ttun_controls \\\\' "patches/tun-controls/$(tail -n 1 patches/tun-controls/series)"
 	new_kernel
 	make apply KDIR="$K" SERIES=all
-	diff -r selftests "$K/$TUNTAP"
+	diff -r -x veth selftests "$K/$TUNTAP"
 }
 
 @test "a hand-made commit to the generated files is refused" {

@@ -2,12 +2,28 @@
 # shellcheck shell=bash
 # The last patch of a series that has a selftests.txt is made from selftests/.
 # That file is a mail: From, Date, Subject and Files lines, then the message.
+# With a Home line, the patch is made from a folder of selftests/ instead.
 
 SELFTESTS_HOME=tools/testing/selftests/net/tuntap
 
 recipe_of()
 {
 	echo "$ROOT/$(series_dir "$1")/selftests.txt"
+}
+
+# recipe_field RECIPE NAME
+recipe_field()
+{
+	sed -n "s/\r\$//; /^\$/q; s/^$2:[[:space:]]*//p" "$1"
+}
+
+# home_of NAME: the folder of the kernel's tree that its selftests go to.
+home_of()
+{
+	local home
+
+	home=$(recipe_field "$(recipe_of "$1")" Home)
+	echo "${home:-$SELFTESTS_HOME}"
 }
 
 # written_patches NAME: its own patches but the generated one. A series that
@@ -22,7 +38,7 @@ written_patches()
 	list=$(series_patches "$1")
 	mapfile -t patches <<<"$list"
 	if [ -f "$(recipe_of "$1")" ] &&
-	   grep -q "^diff --git a/$SELFTESTS_HOME/" "$ROOT/${patches[-1]}"; then
+	   grep -q "^diff --git a/$(home_of "$1")/" "$ROOT/${patches[-1]}"; then
 		unset 'patches[-1]'
 	fi
 	[ ${#patches[@]} -eq 0 ] || printf '%s\n' "${patches[@]}"
@@ -36,7 +52,7 @@ owner_of()
 	for recipe in "$ROOT"/patches/*/selftests.txt; do
 		name=${recipe%/*}
 		name=${name##*/}
-		read -ra patterns <<<"$(sed -n 's/\r$//; /^$/q; s/^Files://p' "$recipe")"
+		read -ra patterns <<<"$(recipe_field "$recipe" Files)"
 		for pattern in "${patterns[@]}"; do
 			# shellcheck disable=SC2053 # a pattern
 			if [ "$pattern" = '*' ]; then
@@ -67,13 +83,26 @@ stage()
 	base_git update-index --add --cacheinfo "${2:-100644},$blob,$1"
 }
 
-# Filter the selftests' top Makefile: add our folder to the sorted TARGETS.
-add_target()
+# stage_selftest FILE HOME: put a file of selftests/ into the folder HOME.
+stage_selftest()
 {
-	LC_ALL=C awk -v new="TARGETS += ${SELFTESTS_HOME#*/selftests/}" '
-	/^TARGETS \+= net/ { seen = 1 }
+	local mode=100644
+
+	[[ $(stat -c %A -- "$ROOT/selftests/$1") != ???x* ]] || mode=100755
+	stage "$2/${1##*/}" "$mode" <"$ROOT/selftests/$1"
+}
+
+# stage_target PARENT HOME: add the folder to the selftests' TARGETS, which are
+# sorted from the first one in its parent folder.
+stage_target()
+{
+	local file=tools/testing/selftests/Makefile target=${2#*/selftests/}
+
+	base_git cat-file blob "$1:$file" | LC_ALL=C awk \
+		-v new="TARGETS += $target" -v first="TARGETS += ${target%/*}" '
+	index($0, first) == 1 { seen = 1 }
 	seen && !done && $0 >= new { if ($0 != new) print new; done = 1 }
-	{ print }'
+	{ print }' | stage "$file"
 }
 
 # Filter MAINTAINERS: end the driver's entry with the snippet's "X:" lines
@@ -97,21 +126,13 @@ add_maintainers()
 		    "Each line to add is a letter, a colon, a tab and a value."
 }
 
-# generate NAME PARENT: print a commit that adds the selftests of the series.
-generate()
+# stage_tuntap NAME PARENT: the series' share of the files at the top of
+# selftests/.
+stage_tuntap()
 {
-	local name=$1 parent=$2 mine=() later=()
-	local recipe stack field found file owner mode tree
-	local -x GIT_INDEX_FILE=$SCRATCH/generate.index
+	local name=$1 parent=$2 mine=() later=() stack found file owner
 
-	recipe=$(recipe_of "$name")
 	stack=" $(series_stack "$name" | xargs) "
-
-	for field in Email Date Subject; do
-		[ -n "$(patch_field "$recipe" "$field")" ] ||
-			die "${recipe#"$ROOT"/} lacks a From, Date or Subject line" \
-			    "See 'Generated patches' in docs/workflow.md."
-	done
 	[[ -f $ROOT/selftests/Makefile && -s $ROOT/MAINTAINERS.snippet ]] ||
 		die "selftests/Makefile or MAINTAINERS.snippet is missing" "Restore it."
 	owner=$(owner_of Makefile)
@@ -119,8 +140,7 @@ generate()
 		die "the selftests of $name need the series ${owner:-selftests}" \
 		    "Add it to patches/$name/needs."
 
-	rm -f "$GIT_INDEX_FILE"
-	found=$(selftest_files)
+	found=$(selftest_files | grep -v /)
 	while IFS= read -r file; do
 		owner=$(owner_of "$file")
 		if [ "$owner" = "$name" ]; then
@@ -130,24 +150,63 @@ generate()
 		fi
 	done <<<"$found"
 	[ ${#mine[@]} -gt 0 ] ||
-		die "the Files line of ${recipe#"$ROOT"/} matches nothing in selftests/" \
+		die "the Files line of patches/$name/selftests.txt matches nothing in selftests/" \
 		    "Correct the line, or add the files."
 
-	base_git read-tree "$parent"
 	for file in "${mine[@]}"; do
-		mode=100644
-		[[ $(stat -c %A -- "$ROOT/selftests/$file") != ???x* ]] || mode=100755
-		stage "$SELFTESTS_HOME/$file" "$mode" <"$ROOT/selftests/$file"
+		stage_selftest "$file" "$SELFTESTS_HOME"
 	done
 	for file in Makefile .gitignore; do
 		grep -vwFf <(printf '%s\n' "${later[@]}" | awk NF) \
 			"$ROOT/selftests/$file" | stage "$SELFTESTS_HOME/$file"
 	done
 	if [ "$(owner_of Makefile)" = "$name" ]; then
-		file=tools/testing/selftests/Makefile
-		base_git cat-file blob "$parent:$file" | add_target | stage "$file"
+		stage_target "$parent" "$SELFTESTS_HOME"
 		base_git cat-file blob "$parent:MAINTAINERS" | add_maintainers |
 			stage MAINTAINERS
+	fi
+}
+
+# stage_folder HOME PARENT: the folder of selftests/ that is named like HOME,
+# and a copy of each header at the top that it includes, however indirectly.
+stage_folder()
+{
+	local home=$1 folder=${1##*/} files header i
+
+	[ -f "$ROOT/selftests/$folder/Makefile" ] ||
+		die "selftests/$folder/Makefile is missing" \
+		    "Restore it, or correct the line 'Home: $home'."
+	mapfile -t files < <(selftest_files | awk -F/ -v dir="$folder" '$1 == dir')
+	for ((i = 0; i < ${#files[@]}; i++)); do
+		stage_selftest "${files[i]}" "$home"
+		while read -r header; do
+			[[ ! -f $ROOT/selftests/$header || " ${files[*]} " == *" $header "* ]] ||
+				files+=("$header")
+		done < <(sed -n 's/^#include "\(.*\)".*/\1/p' "$ROOT/selftests/${files[i]}")
+	done
+	stage_target "$2" "$home"
+}
+
+# generate NAME PARENT: print a commit that adds the selftests of the series.
+generate()
+{
+	local name=$1 parent=$2 recipe field home tree
+	local -x GIT_INDEX_FILE=$SCRATCH/generate.index
+
+	recipe=$(recipe_of "$name")
+	for field in Email Date Subject; do
+		[ -n "$(patch_field "$recipe" "$field")" ] ||
+			die "${recipe#"$ROOT"/} lacks a From, Date or Subject line" \
+			    "See 'Generated patches' in docs/workflow.md."
+	done
+
+	rm -f "$GIT_INDEX_FILE"
+	base_git read-tree "$parent"
+	home=$(home_of "$name")
+	if [ "$home" = "$SELFTESTS_HOME" ]; then
+		stage_tuntap "$name" "$parent"
+	else
+		stage_folder "$home" "$parent"
 	fi
 	tree=$(base_git write-tree)
 	{ patch_field "$recipe" Subject; sed 's/\r$//' "$recipe" | sed -n '/^$/,$p'; } |

@@ -47,6 +47,17 @@ series_tests()
 	done
 }
 
+# stack_entries FILE: the lines of that file in each series of the stack.
+stack_entries()
+{
+	local name list
+
+	for name in $(series_stack "$SERIES"); do
+		list=$ROOT/$(series_dir "$name")/$1
+		[ ! -f "$list" ] || entries "$list"
+	done
+}
+
 build_kernel_selftests()
 {
 	local dir=$1 net=$WORK/src/tools/testing/selftests/net

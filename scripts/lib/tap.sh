@@ -4,13 +4,15 @@
 
 # run_tests KERNEL LOG COMMAND...: each COMMAND is a quoted command line. The
 # whole output goes to out/logs/LOG.tap; failures and totals are printed. Fail
-# unless every test passed: a skip is a failure.
+# unless every test passed: a skip is a failure. A kernel message is no fault if
+# it matches a line of a series' "provoked" file.
 run_tests()
 {
 	local kernel=$1 name=$2 log=$OUT/logs/$2.tap status=0
 	shift 2
 
 	mkdir -p "$OUT/logs"
+	GUEST_IGNORE=$(stack_entries provoked | paste -sd '|') \
 	"$ROOT/scripts/guest" "$kernel" "$name" "$ROOT/scripts/guest-tests" "$@" |
 		tee "$log" | tap_summary || status=$?
 	[ "$status" -eq 0 ] || say "The whole output is $log"

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0
+/* veth's byte queue limits: what they hold back, tx-usecs and the watchdog. */
+#include "pair.h"
+
+#include "kselftest_harness.h"
+
+#define BQL_DIR		"queues/tx-0/byte_queue_limits/"
+#define BURST		300
+#define WATCHDOG_SECS	16
+
+static long bql_limit(struct pair *p)
+{
+	return txq_read(p, 0, "byte_queue_limits/limit");
+}
+
+static int backlog(struct pair *p)
+{
+	return qdisc_qlen(p->tx.ifindex, TC_H_ROOT);
+}
+
+static void setup(struct __test_metadata *_metadata, struct pair *p,
+		  const char *name)
+{
+	if (geteuid())
+		SKIP(return, "needs root");
+	ASSERT_EQ(0, pair_open(p, name, 1, 1));
+	if (bql_limit(p) == -ENOENT)
+		SKIP(return, "veth has no BQL");
+	ASSERT_EQ(0, qdisc_set(p->tx.ifindex, TC_H_ROOT, "pfifo", QDISC_LIMIT));
+}
+
+/* Stall the receiver. A poll that defers its "interrupt" is not scheduled by
+ * senders but by a timer, and this one takes an hour.
+ */
+static void hold(struct __test_metadata *_metadata, struct pair *p)
+{
+	long before = pair_delivered(p);
+
+	ASSERT_EQ(0, end_write(&p->rx, "gro_flush_timeout", "3600000000000"));
+	ASSERT_EQ(0, end_write(&p->rx, "napi_defer_hard_irqs", "1"));
+	ASSERT_EQ(0, sender_send(&p->sender));
+	ASSERT_TRUE(eventually(pair_delivered(p) > before));
+	ASSERT_EQ(0, end_write(&p->rx, "napi_defer_hard_irqs", "0"));
+	ASSERT_EQ(0, end_write(&p->rx, "gro_flush_timeout", "0"));
+	p->delivered = 0;
+}
+
+/* Whether @n packets can be sent, and all arrive. */
+static bool passes(struct pair *p, int n)
+{
+	long goal = pair_delivered(p) + n;
+
+	return sender_burst(&p->sender, n) == n &&
+	       eventually(pair_delivered(p) == goal);
+}
+
+FIXTURE(held) {
+	struct pair p;
+};
+
+FIXTURE_VARIANT(held) {
+	const char *limit;
+	int in_ring;
+};
+
+/* BQL stops a queue that is over its limit, not at it. */
+FIXTURE_VARIANT_ADD(held, by_limit) { "10", 11 };
+FIXTURE_VARIANT_ADD(held, by_full_ring) { "1000", RING_SIZE };
+
+FIXTURE_SETUP(held)
+{
+	struct pair *p = &self->p;
+
+	setup(_metadata, p, "veth0");
+	if (_metadata->exit_code == KSFT_SKIP)
+		return;
+	ASSERT_EQ(0, end_write(&p->tx, BQL_DIR "limit_min", variant->limit));
+	ASSERT_EQ(0, end_write(&p->tx, BQL_DIR "limit_max", variant->limit));
+	hold(_metadata, p);
+}
+
+FIXTURE_TEARDOWN(held)
+{
+	pair_close(&self->p);
+}
+
+/* The ring's slots are freed in batches, so the first may not be back yet. */
+#define EXPECT_IN_RING(expected, seen) do {			\
+	EXPECT_LE(seen, expected);				\
+	EXPECT_GE(seen, (expected) - ((expected) == RING_SIZE));\
+} while (0)
+
+TEST_F(held, excess_waits_in_the_qdisc)
+{
+	struct pair *p = &self->p;
+
+	ASSERT_EQ(BURST, sender_burst(&p->sender, BURST));
+	EXPECT_IN_RING(variant->in_ring, txq_inflight(p, 0));
+	EXPECT_EQ(BURST, txq_inflight(p, 0) + backlog(p));
+	EXPECT_EQ(0, link_tx_dropped(p->tx.ifindex));
+}
+
+TEST_F(held, no_qdisc_no_limit)
+{
+	struct pair *p = &self->p;
+
+	ASSERT_EQ(0, qdisc_set(p->tx.ifindex, TC_H_ROOT, "noqueue", 0));
+	sender_burst(&p->sender, BURST);
+	EXPECT_EQ(0, txq_inflight(p, 0));
+	EXPECT_IN_RING(RING_SIZE, BURST - link_tx_dropped(p->tx.ifindex));
+}
+
+/* No further packet is sent that could restart the queue. */
+TEST_F(held, gro_off_releases_the_backlog)
+{
+	struct pair *p = &self->p;
+	int waiting;
+
+	ASSERT_EQ(BURST, sender_burst(&p->sender, BURST));
+	waiting = backlog(p);
+	ASSERT_GT(waiting, 0);
+	ASSERT_EQ(0, end_offload(&p->rx, ETHTOOL_SGRO, false));
+	EXPECT_TRUE(eventually(pair_delivered(p) == waiting));
+	EXPECT_EQ(0, txq_inflight(p, 0));
+
+	ASSERT_EQ(0, end_offload(&p->rx, ETHTOOL_SGRO, true));
+	EXPECT_TRUE(passes(p, BURST));
+}
+
+FIXTURE(coalesce) {
+	struct pair p;
+};
+
+FIXTURE_SETUP(coalesce)
+{
+	setup(_metadata, &self->p, "veth0");
+}
+
+FIXTURE_TEARDOWN(coalesce)
+{
+	pair_close(&self->p);
+}
+
+static long tx_usecs(const struct end *end)
+{
+	struct ethtool_coalesce ec = { .cmd = ETHTOOL_GCOALESCE };
+
+	return end_ethtool(end, &ec) ?: (long)ec.tx_coalesce_usecs;
+}
+
+static int set_usecs(const struct end *end, __u32 tx, __u32 rx)
+{
+	struct ethtool_coalesce ec = {
+		.cmd = ETHTOOL_SCOALESCE,
+		.rx_coalesce_usecs = rx,
+		.tx_coalesce_usecs = tx,
+	};
+
+	return end_ethtool(end, &ec);
+}
+
+TEST_F(coalesce, each_end_has_tx_usecs_only)
+{
+	struct pair *p = &self->p;
+
+	EXPECT_EQ(100, tx_usecs(&p->tx));
+	EXPECT_EQ(0, set_usecs(&p->tx, 0, 0));
+	EXPECT_EQ(-EOPNOTSUPP, set_usecs(&p->tx, 5, 5));
+	EXPECT_EQ(0, tx_usecs(&p->tx));
+	EXPECT_EQ(100, tx_usecs(&p->rx));
+}
+
+TEST_F(coalesce, limit_follows_tx_usecs)
+{
+	struct pair *p = &self->p;
+
+	ASSERT_EQ(0, end_write(&p->tx, BQL_DIR "hold_time", "50"));
+	ASSERT_EQ(0, set_usecs(&p->tx, ~0U, 0));
+	ASSERT_EQ(0, flood_start(p, 200));
+	EXPECT_TRUE(eventually(bql_limit(p) >= 64));
+
+	ASSERT_EQ(0, set_usecs(&p->tx, 100, 0));
+	EXPECT_TRUE(eventually(bql_limit(p) <= 4));
+
+	/* However long tx-usecs is, the last packets are completed. */
+	ASSERT_EQ(0, set_usecs(&p->tx, ~0U, 0));
+	flood_stop(p);
+	EXPECT_TRUE(eventually(!backlog(p) && !txq_inflight(p, 0)));
+}
+
+FIXTURE(watchdog) {
+	struct pair p;
+};
+
+/* The name tells whoever reads the log that this timeout was provoked. */
+FIXTURE_SETUP(watchdog)
+{
+	setup(_metadata, &self->p, "stall_test0");
+}
+
+FIXTURE_TEARDOWN(watchdog)
+{
+	pair_close(&self->p);
+}
+
+static bool logged(int kmsg, const char *first, const char *second)
+{
+	char line[2048];
+	int len;
+
+	while ((len = read(kmsg, line, sizeof(line) - 1)) > 0) {
+		line[len] = 0;
+		if (strstr(line, first) && strstr(line, second))
+			return true;
+	}
+	return false;
+}
+
+TEST_F_TIMEOUT(watchdog, stall_ends_without_loss, 4 * WATCHDOG_SECS)
+{
+	int kmsg = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	struct pair *p = &self->p;
+
+	ASSERT_EQ(0, lseek(kmsg, 0, SEEK_END));
+	hold(_metadata, p);
+	ASSERT_EQ(BURST, sender_burst(&p->sender, BURST));
+	sleep(WATCHDOG_SECS - 1);
+	ASSERT_EQ(0, pair_delivered(p));
+
+	/* The timer is coarse, and may be a few seconds late. */
+	ASSERT_TRUE(eventually(txq_read(p, 0, "tx_timeout")) ||
+		    eventually(txq_read(p, 0, "tx_timeout")));
+	ASSERT_TRUE(eventually(pair_delivered(p) == BURST));
+	EXPECT_TRUE(logged(kmsg, "stall_test0: NETDEV WATCHDOG", "(count 1)"));
+
+	/* No charge is left to slow the queue down. */
+	EXPECT_TRUE(eventually(!txq_inflight(p, 0)));
+	for (int i = 0; i < 10; i++)
+		ASSERT_TRUE(passes(p, BURST));
+	EXPECT_EQ(1, txq_read(p, 0, "tx_timeout"));
+	close(kmsg);
+}
+
+TEST_HARNESS_MAIN
