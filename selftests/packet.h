@@ -47,11 +47,22 @@ static inline struct pkt_payload pkt_payload(unsigned int seq)
 	return (struct pkt_payload) { htonl(PKT_MAGIC), htonl(seq) };
 }
 
+/* @len is even. */
+static inline __u16 ip_checksum(const void *data, size_t len)
+{
+	unsigned int i, sum = 0;
+	__u16 word;
+
+	for (i = 0; i < len; i += sizeof(word)) {
+		memcpy(&word, data + i, sizeof(word));
+		sum += word;
+	}
+	sum = (sum & 0xffff) + (sum >> 16);
+	return ~(sum + (sum >> 16));
+}
+
 static inline void pkt_build(struct pkt_wire *w, int stream, unsigned int seq)
 {
-	__u16 words[sizeof(w->ip) / 2];
-	unsigned int i, sum = 0;
-
 	*w = (struct pkt_wire) {
 		.ip.version = 4,
 		.ip.ihl = 5,
@@ -65,11 +76,7 @@ static inline void pkt_build(struct pkt_wire *w, int stream, unsigned int seq)
 		.udp.len = htons(sizeof(*w) - sizeof(w->ip)),
 		.payload = pkt_payload(seq),
 	};
-	memcpy(words, &w->ip, sizeof(words));
-	for (i = 0; i < sizeof(words) / 2; i++)
-		sum += words[i];
-	sum = (sum & 0xffff) + (sum >> 16);
-	w->ip.check = ~(sum + (sum >> 16));
+	w->ip.check = ip_checksum(&w->ip, sizeof(w->ip));
 }
 
 /* Parse the @len bytes from the IP header at @data. */

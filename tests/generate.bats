@@ -64,3 +64,27 @@ setup()
 		grep -x "net/tuntap:$name" "$BATS_TEST_TMPDIR/obj/install/kselftest-list.txt"
 	done
 }
+
+@test "a series with a Home stands alone, with the headers that it includes" {
+	local home=tools/testing/selftests/drivers/net/veth
+
+	export SERIES=veth-bql
+	make refresh
+	echo '/* new */' >>selftests/rtnl.h
+	refused 'stale: patches/veth-bql/' scripts/refresh --check
+	make refresh
+	new_kernel
+	make apply KDIR="$K"
+	[ ! -e "$K/$TUNTAP" ]
+	[ ! -e "$K/$home/tun_dev.h" ]
+	cmp selftests/rtnl.h "$K/$home/rtnl.h"
+	cmp selftests/veth/Makefile "$K/$home/Makefile"
+	grep -x 'TARGETS += drivers/net/veth' "$K/tools/testing/selftests/Makefile"
+	(cd "$K/$home" && gcc -MM -MG ./*.c) | tr ' ' '\n' | grep '\.h$' | sort -u |
+		while read -r header; do
+			[[ -f $K/$home/$header || $header = kselftest_harness.h ]]
+		done
+
+	sed -i 's,/veth$,/missing,' patches/veth-bql/selftests.txt
+	refused 'selftests/missing/Makefile is missing' make refresh
+}

@@ -14,7 +14,7 @@ program()
 	name=$(basename -- "$1" .c)
 	key=$({
 		echo "$BASE_DIR ${flags[*]}"
-		cat -- "$@" "$(dirname -- "$1")"/*.h "$ROOT"/selftests/*.h
+		cat -- "$@" "$(dirname -- "$1")"/*.h "$ROOT"/selftests/{,*/}*.h
 	} | digest)
 	dir=$CACHE_DIR/programs/$key
 	if [ ! -x "$dir/$name" ]; then

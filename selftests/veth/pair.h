@@ -94,10 +94,13 @@ static inline long txq_inflight(const struct pair *p, int queue)
 static inline void put_end(struct rtnl_msg *m, const char *name, int queues)
 {
 	rtnl_put_str(m, IFLA_IFNAME, name);
+	if (!queues)
+		return;
 	rtnl_put_u32(m, IFLA_NUM_TX_QUEUES, queues);
 	rtnl_put_u32(m, IFLA_NUM_RX_QUEUES, queues);
 }
 
+/* With 0 queues an end gets the default. */
 static inline int pair_create(struct pair *p, int tx_queues, int rx_queues)
 {
 	struct rtattr *info, *data, *peer;
