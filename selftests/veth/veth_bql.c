@@ -110,6 +110,29 @@ TEST_F(held, no_qdisc_no_limit)
 	EXPECT_IN_RING(RING_SIZE, BURST - link_tx_dropped(p->tx.ifindex));
 }
 
+TEST_F(held, limit_goes_with_the_qdisc)
+{
+	struct pair *p = &self->p;
+
+	/* As many as the limit lets in, but never enough to fill the ring. */
+	ASSERT_EQ(20, sender_burst(&p->sender, 20));
+	ASSERT_EQ(0, qdisc_set(p->tx.ifindex, TC_H_ROOT, "noqueue", 0));
+	EXPECT_EQ(20, sender_burst(&p->sender, 20));
+	EXPECT_EQ(0, link_tx_dropped(p->tx.ifindex));
+}
+
+/* Or the qdisc would stay stopped for as long as such a flood lasts. */
+TEST_F(held, bypass_is_not_charged_over_the_limit)
+{
+	struct pair *p = &self->p;
+	struct sender bypass;
+
+	ASSERT_EQ(0, sender_open(&bypass, SENDER_BYPASS, p->tx.ifindex, 0));
+	EXPECT_GE(sender_burst(&bypass, BURST), RING_SIZE - 1);
+	EXPECT_IN_RING(variant->in_ring, txq_inflight(p, 0));
+	sender_close(&bypass);
+}
+
 /* No further packet is sent that could restart the queue. */
 TEST_F(held, gro_off_releases_the_backlog)
 {
