@@ -69,6 +69,7 @@ static void setup(const char *qdisc, const char *receiver)
 
 	must(netns_enter(), "make a network namespace");
 	must(pair_create(&pair, 0, 0), "create the pair");
+	must(end_offload(&pair.tx, ETHTOOL_STSO, false), "turn TSO off");
 	link_request(&m, RTM_SETLINK, pair.tx.ifindex);
 	rtnl_put_u32(&m, IFLA_NET_NS_FD, near);
 	must(rtnl_talk(&m), "move the sender");
@@ -76,7 +77,6 @@ static void setup(const char *qdisc, const char *receiver)
 
 	must(sys_ret(setns(near, CLONE_NEWNET)), "change namespace");
 	pair.tx.ifindex = if_nametoindex(pair.tx.name);
-	must(end_offload(&pair.tx, ETHTOOL_STSO, false), "turn TSO off");
 	set_qdisc(pair.tx.ifindex, qdisc);
 	bring_up(&pair.tx, PKT_LOCAL);
 	must(sender_open(&pair.sender, SENDER_UDP, 0, 0), "open the sender");

@@ -220,9 +220,11 @@ static inline void *flood_run(void *arg)
 {
 	struct pair *p = arg;
 
-	while (p->flooding) {
-		/* Enough flows for every queue to get some. */
-		p->sender.stream = (p->sender.stream + 1) % 64;
+	/* Enough flows for every queue to get some. Each sends a long run, or
+	 * a queue with no ring, which receives on this CPU, would set the pace.
+	 */
+	for (unsigned int i = 0; p->flooding; i++) {
+		p->sender.stream = i / (2 * RING_SIZE) % 64;
 		sender_send(&p->sender);
 	}
 	return NULL;
