@@ -14,7 +14,7 @@ program()
 	name=$(basename -- "$1" .c)
 	key=$({
 		echo "$BASE_DIR ${flags[*]}"
-		cat -- "$@" "$(dirname -- "$1")"/*.h "$ROOT"/selftests/*.h
+		cat -- "$@" "$(dirname -- "$1")"/*.h "$ROOT"/selftests/{,*/}*.h
 	} | digest)
 	dir=$CACHE_DIR/programs/$key
 	if [ ! -x "$dir/$name" ]; then
@@ -44,6 +44,17 @@ series_tests()
 
 	for name in $(series_stack "$SERIES"); do
 		tests_of "$name"
+	done
+}
+
+# stack_entries FILE: the lines of that file in each series of the stack.
+stack_entries()
+{
+	local name list
+
+	for name in $(series_stack "$SERIES"); do
+		list=$ROOT/$(series_dir "$name")/$1
+		[ ! -f "$list" ] || entries "$list"
 	done
 }
 
