@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: GPL-2.0
+/* rx_cost LOAD direct|napi: print the nanoseconds that one unit of a load
+ * takes, from a guest's transmit ring through vhost-net and a tap. Under
+ * -icount these are instructions. Fails if a packet goes astray.
+ */
+
+#include <error.h>
+#include <netinet/tcp.h>
+
+#include "progs.h"
+#include "reader.h"
+#include "vhost_tx.h"
+
+#define BURST	VHOST_BATCH
+#define ROUNDS	300
+#define TCP_KIB	64
+
+static int tap, ifindex, sink, far_tap, client, server;
+static struct vhost_tx tx;
+static struct vhost_rx rx;
+static struct frame frame;
+
+static long must(long ret, const char *what)
+{
+	if (ret < 0)
+		error(1, ret == -1 ? errno : -ret, "cannot %s", what);
+	return ret;
+}
+
+static void expect(long got, long wanted, const char *what)
+{
+	if (got != wanted)
+		error(1, 0, "%s: got %ld, not %ld", what, got, wanted);
+}
+
+static int add_tap(const char *name, int flags, const char *addr)
+{
+	int fd = must(tun_open(name, IFF_TAP | IFF_VNET_HDR | flags),
+		      "create a tap");
+
+	must(link_add_addr(if_nametoindex(name), addr), "add an address");
+	must(link_up(if_nametoindex(name)), "bring a tap up");
+	must(fcntl(fd, F_SETFL, O_NONBLOCK), "set O_NONBLOCK");
+	return fd;
+}
+
+static void guest_receives_from(int fd)
+{
+	must(vhost_rx_open(&rx, true), "open vhost-net");
+	must(vhost_rx_backend(&rx, fd), "start vhost-net");
+	vhost_rx_post(&rx, VHOST_RX_BUFS);
+}
+
+static int guest_send(int n)
+{
+	for (int i = 0; i < n; i++)
+		vhost_tx_add(&tx, &frame, sizeof(frame));
+	must(vhost_tx_flush(&tx), "send through vhost-net");
+	return n;
+}
+
+static void guest_receive(int n)
+{
+	char *data;
+
+	for (int i = 0; i < n; i++)
+		expect(must(vhost_rx_take(&rx, &data, STALL_MS), "receive"),
+		       sizeof(frame), "frame length");
+	vhost_rx_post(&rx, n);
+}
+
+static int sink_receive(int n)
+{
+	static struct pkt_payload payload;
+	static struct iovec iov = { &payload, sizeof(payload) };
+	static struct mmsghdr msgs[BURST] = {
+		[0 ... BURST - 1].msg_hdr = { .msg_iov = &iov, .msg_iovlen = 1 }
+	};
+
+	expect(recvmmsg(sink, msgs, n, 0, NULL), n, "datagrams");
+	return n;
+}
+
+/* Each load has a round, which returns how many units it did. */
+static int udp_round(void)
+{
+	return sink_receive(guest_send(BURST));
+}
+
+static int write_round(void)
+{
+	for (int i = 0; i < BURST; i++)
+		must(write(tap, &frame, sizeof(frame)), "write to the tap");
+	return sink_receive(BURST);
+}
+
+/* Route to a second guest. */
+static void forward_setup(void)
+{
+	__u16 words[sizeof(frame.wire.ip) / 2];
+	unsigned int sum = 0;
+
+	must(write_file("/proc/sys/net/ipv4/ip_forward", "1"), "forward");
+	guest_receives_from(add_tap("tap1", 0, "198.51.100.1"));
+	frame.wire.ip.daddr = inet_addr("198.51.100.2");
+	frame.wire.ip.check = 0;
+	memcpy(words, &frame.wire.ip, sizeof(words));
+	for (int i = 0; i < sizeof(words) / sizeof(*words); i++)
+		sum += words[i];
+	frame.wire.ip.check = ~(sum % 0xffff);
+}
+
+static int forward_round(void)
+{
+	guest_receive(guest_send(BURST));
+	return BURST;
+}
+
+static void xdp_drop_setup(void)
+{
+	struct bpf_insn insns[] = { INSN_MOV(0, XDP_DROP), INSN_EXIT };
+
+	must(xdp_install(ifindex, insns, sizeof(insns)), "attach XDP");
+}
+
+static int xdp_drop_round(void)
+{
+	return guest_send(BURST);
+}
+
+static void xdp_pass_setup(void)
+{
+	struct bpf_insn insns[] = { INSN_MOV(0, XDP_PASS), INSN_EXIT };
+
+	must(xdp_install(ifindex, insns, sizeof(insns)), "attach XDP");
+}
+
+static void rtt_setup(void)
+{
+	struct sockaddr_in guest = {
+		AF_INET, htons(PKT_PORT), { inet_addr(PKT_PEER) }
+	};
+
+	must(connect(sink, (void *)&guest, sizeof(guest)), "connect");
+	guest_receives_from(tap);
+}
+
+static int rtt_round(void)
+{
+	struct pkt_payload reply = {};
+
+	for (int i = 0; i < 8; i++) {
+		sink_receive(guest_send(1));
+		must(send(sink, &reply, sizeof(reply), 0), "reply");
+		guest_receive(1);
+	}
+	return 8;
+}
+
+/* The guest's TCP is that of a second namespace, behind a tap without TSO.
+ * Carry what each side has sent to the other.
+ */
+static void tcp_relay(void)
+{
+	char buf[VHOST_RX_BUF], *data;
+	int len;
+
+	while (tx.added < BURST && (len = read(far_tap, buf, sizeof(buf))) > 0)
+		vhost_tx_add(&tx, buf, len);
+	must(vhost_tx_flush(&tx), "send through vhost-net");
+	while ((len = vhost_rx_take(&rx, &data, !ring_empty(tap))) > 0) {
+		must(write(far_tap, data, len), "write to the guest's tap");
+		vhost_rx_post(&rx, 1);
+	}
+}
+
+static void tcp_setup(void)
+{
+	struct sockaddr_in at = {
+		AF_INET, htons(PKT_PORT), { inet_addr(PKT_LOCAL) }
+	};
+	int type = SOCK_STREAM | SOCK_NONBLOCK, one = 1;
+	int listener = must(socket(AF_INET, type, 0), "open a socket");
+	struct ifreq ifr = {};
+
+	must(bind(listener, (void *)&at, sizeof(at)), "bind");
+	must(listen(listener, 1), "listen");
+	guest_receives_from(tap);
+
+	/* Without ARP, a device sends to its own address. */
+	must(netns_enter(), "make a network namespace");
+	far_tap = add_tap("tap1", 0, PKT_PEER);
+	must(ioctl(tap, SIOCGIFHWADDR, &ifr), "get the tap's address");
+	must(ioctl(far_tap, SIOCSIFHWADDR, &ifr), "set the tap's address");
+
+	client = must(socket(AF_INET, type, 0), "open a socket");
+	must(setsockopt(client, SOL_TCP, TCP_NODELAY, &one, sizeof(one)),
+	     "set TCP_NODELAY");
+	if (connect(client, (void *)&at, sizeof(at)) && errno != EINPROGRESS)
+		must(-1, "connect");
+	if (!eventually((tcp_relay(),
+			 server = accept4(listener, NULL, NULL, SOCK_NONBLOCK)) >= 0))
+		must(-1, "accept");
+}
+
+static int tcp_round(void)
+{
+	long long end = now_ms() + STALL_MS;
+	static char buf[TCP_KIB * 1024];
+	int unsent = sizeof(buf), unread = sizeof(buf), len;
+
+	while (unread) {
+		if (unsent && (len = send(client, buf, unsent, 0)) > 0)
+			unsent -= len;
+		tcp_relay();
+		len = recv(server, buf, unread, 0);
+		if (len > 0)
+			unread -= len;
+		else if (now_ms() > end)
+			error(1, 0, "the TCP stream stalled");
+	}
+	return TCP_KIB;
+}
+
+static const struct load {
+	const char *name;
+	int (*round)(void);
+	void (*setup)(void);
+} loads[] = {
+	{ "udp", udp_round },
+	{ "forward", forward_round, forward_setup },
+	{ "xdp-pass", udp_round, xdp_pass_setup },
+	{ "xdp-drop", xdp_drop_round, xdp_drop_setup },
+	{ "tcp", tcp_round, tcp_setup },
+	{ "rtt", rtt_round, rtt_setup },
+	{ "write", write_round },
+	{}
+};
+
+static long long now_ns(void)
+{
+	struct timespec ts;
+
+	clock_gettime(CLOCK_MONOTONIC, &ts);
+	return ts.tv_sec * 1000000000LL + ts.tv_nsec;
+}
+
+int main(int argc, char **argv)
+{
+	const struct load *load = loads;
+	struct rtnl_link_stats64 stats;
+	long long start, units = 0;
+
+	while (argc == 3 && load->name && strcmp(load->name, argv[1]))
+		load++;
+	if (argc != 3 || !load->name ||
+	    (strcmp(argv[2], "direct") && strcmp(argv[2], "napi")))
+		error(2, 0, "usage: rx_cost %s direct|napi",
+		      "udp|forward|xdp-pass|xdp-drop|tcp|rtt|write");
+
+	must(netns_enter(), "make a network namespace");
+	tap = add_tap("tap0", strcmp(argv[2], "napi") ? 0 : IFF_NAPI, PKT_LOCAL);
+	ifindex = if_nametoindex("tap0");
+	sink = must(frame_sink(), "open a UDP socket");
+	must(frame_build(&frame, tap, 0), "build a frame");
+	must(vhost_tx_open(&tx, tap), "open vhost-net");
+	if (load->setup)
+		load->setup();
+
+	for (int i = 0; i < ROUNDS / 10; i++)
+		load->round();
+	start = now_ns();
+	for (int i = 0; i < ROUNDS; i++)
+		units += load->round();
+	printf("%.1f\n", (double)(now_ns() - start) / units);
+
+	if (load->round == xdp_drop_round) {
+		must(link_stats(ifindex, &stats), "read the counters");
+		expect(stats.rx_dropped, units + units / 10, "drops");
+	}
+	return 0;
+}

@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The transmit queue of a guest, served by vhost-net. Failures return -errno.
+ *
+ * Frames that are sent with one kick reach tun in batches of VHOST_BATCH.
+ */
+#ifndef TUNTAP_VHOST_TX_H
+#define TUNTAP_VHOST_TX_H
+
+#include "packet.h"
+#include "vhost_rx.h"
+
+#define VHOST_TX_QUEUE	1
+
+struct vhost_tx {
+	struct vhost_rx vq;	/* the same ring, given to the other queue */
+	int added;		/* frames since the last kick */
+};
+
+/* What a guest sends: a UDP packet from PKT_PEER to PKT_LOCAL. */
+struct frame {
+	struct virtio_net_hdr vnet;
+	struct ethhdr eth;
+	struct pkt_wire wire;
+} __attribute__((__packed__, __aligned__(4)));
+
+#define FRAME_RUNT	(sizeof(struct virtio_net_hdr) + ETH_HLEN - 1)
+
+/* Build packet number @seq for the tap whose file is @tap. */
+static inline int frame_build(struct frame *f, int tap, unsigned int seq)
+{
+	struct ifreq ifr = {};
+	struct pkt_wire w;
+
+	if (ioctl(tap, SIOCGIFHWADDR, &ifr))
+		return -errno;
+	pkt_build(&w, 0, seq);
+	w.ip.saddr = inet_addr(PKT_PEER);
+	w.ip.daddr = inet_addr(PKT_LOCAL);
+	*f = (struct frame) {
+		.eth.h_source = { 2, 0, 0, 0, 0, 2 },
+		.eth.h_proto = htons(ETH_P_IP),
+		.wire = w,
+	};
+	memcpy(f->eth.h_dest, ifr.ifr_hwaddr.sa_data, ETH_ALEN);
+	return 0;
+}
+
+/* A socket that receives those frames, and never blocks. */
+static inline int frame_sink(void)
+{
+	struct sockaddr_in at = { AF_INET, htons(PKT_PORT) };
+	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	int size = 1 << 24, err;
+
+	if (fd < 0)
+		return -errno;
+	if (!setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &size, sizeof(size)) &&
+	    !bind(fd, (void *)&at, sizeof(at)))
+		return fd;
+	err = -errno;
+	close(fd);
+	return err;
+}
+
+static inline void vhost_tx_close(struct vhost_tx *v)
+{
+	vhost_rx_close(&v->vq);
+}
+
+/* @tap needs IFF_VNET_HDR. */
+static inline int vhost_tx_open(struct vhost_tx *v, int tap)
+{
+	struct vhost_vring_state num = { VHOST_TX_QUEUE, VHOST_RX_BUFS };
+	struct vhost_vring_file backend = { VHOST_TX_QUEUE, tap };
+	struct vhost_vring_file kick = { VHOST_TX_QUEUE };
+	struct vhost_vring_file call = { VHOST_TX_QUEUE };
+	struct vhost_vring_addr addr = { VHOST_TX_QUEUE };
+	struct vhost_vring_file no_rx_kick = { 0, -1 };
+	struct vhost_rx *vq = &v->vq;
+	int err;
+
+	v->added = 0;
+	err = vhost_rx_open(vq, true);
+	if (err)
+		return err;
+
+	kick.fd = vq->kick;
+	call.fd = vq->call;
+	addr.desc_user_addr = (uintptr_t)vq->ring.desc;
+	addr.avail_user_addr = (uintptr_t)vq->ring.avail;
+	addr.used_user_addr = (uintptr_t)vq->ring.used;
+	if (ioctl(vq->fd, VHOST_SET_VRING_KICK, &no_rx_kick) ||
+	    ioctl(vq->fd, VHOST_SET_VRING_NUM, &num) ||
+	    ioctl(vq->fd, VHOST_SET_VRING_ADDR, &addr) ||
+	    ioctl(vq->fd, VHOST_SET_VRING_KICK, &kick) ||
+	    ioctl(vq->fd, VHOST_SET_VRING_CALL, &call) ||
+	    ioctl(vq->fd, VHOST_NET_SET_BACKEND, &backend)) {
+		err = -errno;
+		vhost_tx_close(v);
+	}
+	return err;
+}
+
+/* Add a frame, at most VHOST_RX_BUFS of them between flushes. */
+static inline void vhost_tx_add(struct vhost_tx *v, const void *data, int len)
+{
+	int slot = (v->vq.posted + v->added++) % VHOST_RX_BUFS;
+
+	memcpy(v->vq.mem + slot * VHOST_RX_BUF, data, len);
+	v->vq.ring.desc[slot].len = len;
+	v->vq.ring.desc[slot].flags = 0;
+}
+
+/* Kick, and wait until tun has been given all that was added. */
+static inline int vhost_tx_flush(struct vhost_tx *v)
+{
+	char *data;
+	int ret = 0;
+
+	vhost_rx_post(&v->vq, v->added);
+	for (; v->added && ret >= 0; v->added--)
+		ret = vhost_rx_take(&v->vq, &data, STALL_MS);
+	return ret < 0 ? ret : 0;
+}
+
+#endif
