@@ -1,30 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
-/* rx_cost LOAD direct|napi: print the nanoseconds that one unit of a load
- * takes, from a guest's transmit ring through vhost-net and a tap. Under
- * -icount these are instructions. Fails if a packet goes astray.
+/* rx_cost LOAD direct|napi vhost|write: the time that one unit of a load takes
+ * from a guest's transmit ring, or from write(), through a tap to its end.
+ * Fails if a packet goes astray.
  */
 
-#include <error.h>
 #include <netinet/tcp.h>
 
+#include "bench.h"
 #include "progs.h"
-#include "reader.h"
 #include "vhost_tx.h"
 
 #define BURST	VHOST_BATCH
-#define ROUNDS	300
+#define WARM_UP	10
+#define ROUNDS	60
 #define TCP_KIB	64
 
 static int tap, ifindex, sink, far_tap, client, server;
 static struct vhost_tx tx;
 static struct vhost_rx rx;
 static struct frame frame;
+static bool by_write;
 
-static long must(long ret, const char *what)
+/* For the result of a system call. */
+static long call(long ret, const char *what)
 {
-	if (ret < 0)
-		error(1, ret == -1 ? errno : -ret, "cannot %s", what);
-	return ret;
+	return must(sys_ret(ret), what);
 }
 
 static void expect(long got, long wanted, const char *what)
@@ -40,7 +40,7 @@ static int add_tap(const char *name, int flags, const char *addr)
 
 	must(link_add_addr(if_nametoindex(name), addr), "add an address");
 	must(link_up(if_nametoindex(name)), "bring a tap up");
-	must(fcntl(fd, F_SETFL, O_NONBLOCK), "set O_NONBLOCK");
+	call(fcntl(fd, F_SETFL, O_NONBLOCK), "set O_NONBLOCK");
 	return fd;
 }
 
@@ -53,6 +53,11 @@ static void guest_receives_from(int fd)
 
 static int guest_send(int n)
 {
+	if (by_write) {
+		for (int i = 0; i < n; i++)
+			call(write(tap, &frame, sizeof(frame)), "write");
+		return n;
+	}
 	for (int i = 0; i < n; i++)
 		vhost_tx_add(&tx, &frame, sizeof(frame));
 	must(vhost_tx_flush(&tx), "send through vhost-net");
@@ -87,11 +92,12 @@ static int udp_round(void)
 	return sink_receive(guest_send(BURST));
 }
 
-static int write_round(void)
+/* As a guest with checksum offload sends. */
+static void csum_setup(void)
 {
-	for (int i = 0; i < BURST; i++)
-		must(write(tap, &frame, sizeof(frame)), "write to the tap");
-	return sink_receive(BURST);
+	frame.vnet.flags = VIRTIO_NET_HDR_F_NEEDS_CSUM;
+	frame.vnet.csum_start = ETH_HLEN + sizeof(struct iphdr);
+	frame.vnet.csum_offset = offsetof(struct udphdr, check);
 }
 
 /* Route to a second guest. */
@@ -141,7 +147,7 @@ static void rtt_setup(void)
 		AF_INET, htons(PKT_PORT), { inet_addr(PKT_PEER) }
 	};
 
-	must(connect(sink, (void *)&guest, sizeof(guest)), "connect");
+	call(connect(sink, (void *)&guest, sizeof(guest)), "connect");
 	guest_receives_from(tap);
 }
 
@@ -151,7 +157,7 @@ static int rtt_round(void)
 
 	for (int i = 0; i < 8; i++) {
 		sink_receive(guest_send(1));
-		must(send(sink, &reply, sizeof(reply), 0), "reply");
+		call(send(sink, &reply, sizeof(reply), 0), "reply");
 		guest_receive(1);
 	}
 	return 8;
@@ -169,9 +175,21 @@ static void tcp_relay(void)
 		vhost_tx_add(&tx, buf, len);
 	must(vhost_tx_flush(&tx), "send through vhost-net");
 	while ((len = vhost_rx_take(&rx, &data, !ring_empty(tap))) > 0) {
-		must(write(far_tap, data, len), "write to the guest's tap");
+		call(write(far_tap, data, len), "write to the guest's tap");
 		vhost_rx_post(&rx, 1);
 	}
+}
+
+/* Keep TCP from tuning itself to the speed of the kernel under test. */
+static void tcp_fix(int fd)
+{
+	int size = 1 << 20, one = 1;
+
+	if (setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &size, sizeof(size)) ||
+	    setsockopt(fd, SOL_SOCKET, SO_SNDBUFFORCE, &size, sizeof(size)) ||
+	    setsockopt(fd, SOL_TCP, TCP_NODELAY, &one, sizeof(one)) ||
+	    setsockopt(fd, SOL_TCP, TCP_CONGESTION, "reno", 4))
+		call(-1, "set up a TCP socket");
 }
 
 static void tcp_setup(void)
@@ -179,28 +197,28 @@ static void tcp_setup(void)
 	struct sockaddr_in at = {
 		AF_INET, htons(PKT_PORT), { inet_addr(PKT_LOCAL) }
 	};
-	int type = SOCK_STREAM | SOCK_NONBLOCK, one = 1;
-	int listener = must(socket(AF_INET, type, 0), "open a socket");
+	int type = SOCK_STREAM | SOCK_NONBLOCK;
+	int listener = call(socket(AF_INET, type, 0), "open a socket");
 	struct ifreq ifr = {};
 
-	must(bind(listener, (void *)&at, sizeof(at)), "bind");
-	must(listen(listener, 1), "listen");
+	tcp_fix(listener);
+	call(bind(listener, (void *)&at, sizeof(at)), "bind");
+	call(listen(listener, 1), "listen");
 	guest_receives_from(tap);
 
 	/* Without ARP, a device sends to its own address. */
 	must(netns_enter(), "make a network namespace");
 	far_tap = add_tap("tap1", 0, PKT_PEER);
-	must(ioctl(tap, SIOCGIFHWADDR, &ifr), "get the tap's address");
-	must(ioctl(far_tap, SIOCSIFHWADDR, &ifr), "set the tap's address");
+	call(ioctl(tap, SIOCGIFHWADDR, &ifr), "get the tap's address");
+	call(ioctl(far_tap, SIOCSIFHWADDR, &ifr), "set the tap's address");
 
-	client = must(socket(AF_INET, type, 0), "open a socket");
-	must(setsockopt(client, SOL_TCP, TCP_NODELAY, &one, sizeof(one)),
-	     "set TCP_NODELAY");
+	client = call(socket(AF_INET, type, 0), "open a socket");
+	tcp_fix(client);
 	if (connect(client, (void *)&at, sizeof(at)) && errno != EINPROGRESS)
-		must(-1, "connect");
+		call(-1, "connect");
 	if (!eventually((tcp_relay(),
 			 server = accept4(listener, NULL, NULL, SOCK_NONBLOCK)) >= 0))
-		must(-1, "accept");
+		call(-1, "accept");
 }
 
 static int tcp_round(void)
@@ -228,55 +246,56 @@ static const struct load {
 	void (*setup)(void);
 } loads[] = {
 	{ "udp", udp_round },
+	{ "udp-csum", udp_round, csum_setup },
 	{ "forward", forward_round, forward_setup },
 	{ "xdp-pass", udp_round, xdp_pass_setup },
 	{ "xdp-drop", xdp_drop_round, xdp_drop_setup },
 	{ "tcp", tcp_round, tcp_setup },
 	{ "rtt", rtt_round, rtt_setup },
-	{ "write", write_round },
 	{}
 };
-
-static long long now_ns(void)
-{
-	struct timespec ts;
-
-	clock_gettime(CLOCK_MONOTONIC, &ts);
-	return ts.tv_sec * 1000000000LL + ts.tv_nsec;
-}
 
 int main(int argc, char **argv)
 {
 	const struct load *load = loads;
 	struct rtnl_link_stats64 stats;
 	long long start, units = 0;
+	int flags;
 
-	while (argc == 3 && load->name && strcmp(load->name, argv[1]))
+	if (argc != 4)
+		error(2, 0, "usage: rx_cost LOAD direct|napi vhost|write");
+	while (load->name && strcmp(load->name, argv[1]))
 		load++;
-	if (argc != 3 || !load->name ||
-	    (strcmp(argv[2], "direct") && strcmp(argv[2], "napi")))
-		error(2, 0, "usage: rx_cost %s direct|napi",
-		      "udp|forward|xdp-pass|xdp-drop|tcp|rtt|write");
+	if (!load->name)
+		error(2, 0, "there is no load '%s'; see bench/scenarios/rx-cost",
+		      argv[1]);
+	flags = either_arg(argv[2], "napi", "direct") ? IFF_NAPI : 0;
+	by_write = either_arg(argv[3], "write", "vhost");
 
+	/* No wake-up preempts, so the batches are the same on every kernel. */
+	call(sched_setscheduler(0, SCHED_BATCH, &(struct sched_param) {}),
+	     "set SCHED_BATCH");
 	must(netns_enter(), "make a network namespace");
-	tap = add_tap("tap0", strcmp(argv[2], "napi") ? 0 : IFF_NAPI, PKT_LOCAL);
+	tap = add_tap("tap0", flags, PKT_LOCAL);
 	ifindex = if_nametoindex("tap0");
 	sink = must(frame_sink(), "open a UDP socket");
 	must(frame_build(&frame, tap, 0), "build a frame");
 	must(vhost_tx_open(&tx, tap), "open vhost-net");
+	/* The namespace of the run before is still being taken down. */
+	sleep_ns(NS_PER_S);
 	if (load->setup)
 		load->setup();
 
-	for (int i = 0; i < ROUNDS / 10; i++)
+	for (int i = 0; i < WARM_UP; i++)
 		load->round();
 	start = now_ns();
 	for (int i = 0; i < ROUNDS; i++)
 		units += load->round();
-	printf("%.1f\n", (double)(now_ns() - start) / units);
+	figure("cost", (double)(now_ns() - start) / units);
 
 	if (load->round == xdp_drop_round) {
 		must(link_stats(ifindex, &stats), "read the counters");
-		expect(stats.rx_dropped, units + units / 10, "drops");
+		expect(stats.rx_dropped, units + WARM_UP * BURST, "drops");
 	}
 	return 0;
 }
