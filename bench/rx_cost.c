@@ -92,12 +92,9 @@ static int udp_round(void)
 	return sink_receive(guest_send(BURST));
 }
 
-/* As a guest with checksum offload sends. */
 static void csum_setup(void)
 {
-	frame.vnet.flags = VIRTIO_NET_HDR_F_NEEDS_CSUM;
-	frame.vnet.csum_start = ETH_HLEN + sizeof(struct iphdr);
-	frame.vnet.csum_offset = offsetof(struct udphdr, check);
+	frame_offload_csum(&frame);
 }
 
 /* Route to a second guest. */

@@ -6,6 +6,8 @@
 #ifndef TUNTAP_VHOST_TX_H
 #define TUNTAP_VHOST_TX_H
 
+#include <stddef.h>
+
 #include "packet.h"
 #include "vhost_rx.h"
 
@@ -43,6 +45,22 @@ static inline int frame_build(struct frame *f, int tap, unsigned int seq)
 	};
 	memcpy(f->eth.h_dest, ifr.ifr_hwaddr.sa_data, ETH_ALEN);
 	return 0;
+}
+
+/* Ask for the checksum to be filled in, as a guest with that offload does. */
+static inline void frame_offload_csum(struct frame *f)
+{
+	f->vnet.flags = VIRTIO_NET_HDR_F_NEEDS_CSUM;
+	f->vnet.csum_start = ETH_HLEN + sizeof(f->wire.ip);
+	f->vnet.csum_offset = offsetof(struct udphdr, check);
+}
+
+/* Make it a GSO packet that is sent as IP fragments. */
+static inline void frame_make_gso(struct frame *f)
+{
+	frame_offload_csum(f);
+	f->vnet.gso_type = VIRTIO_NET_HDR_GSO_UDP;
+	f->vnet.gso_size = 16;
 }
 
 /* A socket that receives those frames, and never blocks. */

@@ -28,13 +28,24 @@ program()
 	echo "$dir/$name"
 }
 
-# tests_of NAME: the selftests that a series names in its "tests" file.
+# tests_of NAME: the selftests that a series names in its "tests" file. Configs
+# after a name limit that test to them.
 tests_of()
 {
-	local list
+	local list name configs config
 
-	list=$ROOT/$(series_dir "$1")/tests
-	[ ! -f "$list" ] || entries "$list"
+	list=$(series_dir "$1")/tests
+	[ -f "$ROOT/$list" ] || return 0
+	while read -r name configs; do
+		for config in $configs; do
+			[ -f "$ROOT/scripts/configs/$config.config" ] ||
+				die "$list limits $name to the unknown config '$config'" \
+				    "Write one test a line, then any configs of scripts/configs/."
+		done
+		for config in ${configs:-$CONFIG}; do
+			[ "$config" != "$CONFIG" ] || echo "$name"
+		done
+	done < <(entries "$ROOT/$list")
 }
 
 # The selftests that $SERIES must pass: those of each series in its stack.
