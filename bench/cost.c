@@ -114,7 +114,7 @@ static void move(long packets)
 	}
 }
 
-static long backlog(void)
+static long waiting(void)
 {
 	long i, sum = 0;
 
@@ -177,13 +177,15 @@ int main(int argc, char **argv)
 
 	for (i = 0; saturated && i < nr_queues; i++)
 		send_packets(&queues[i].tx, 2 * ring);
-	/* Whole turns of the rings, so that each rare step has its share. */
+	/* Measure whole turns of the rings, so that each rare step has its
+	 * share, and start well away from a wake.
+	 */
 	cycle = ring * nr_queues;
-	move((8 * BATCH + cycle - 1) / cycle * cycle);
+	move((8 * BATCH + cycle - 1) / cycle * cycle + cycle / 4);
 	dropped = link_tx_dropped(ifindex);
 	measure((PACKETS + cycle - 1) / cycle * cycle);
 
-	if (saturated && variant_flags(argv[1]) && !backlog())
+	if (saturated && variant_flags(argv[1]) && !waiting())
 		error(1, 0, "the ring was not saturated");
 	figure("dropped", link_tx_dropped(ifindex) - dropped);
 	figure_limit(argv[1], DEV_NAME);
