@@ -189,6 +189,13 @@ static void tcp_fix(int fd)
 		call(-1, "set up a TCP socket");
 }
 
+static bool tcp_accept(int listener)
+{
+	tcp_relay();
+	server = accept4(listener, NULL, NULL, SOCK_NONBLOCK);
+	return server >= 0;
+}
+
 static void tcp_setup(void)
 {
 	struct sockaddr_in at = {
@@ -213,8 +220,7 @@ static void tcp_setup(void)
 	tcp_fix(client);
 	if (connect(client, (void *)&at, sizeof(at)) && errno != EINPROGRESS)
 		call(-1, "connect");
-	if (!eventually((tcp_relay(),
-			 server = accept4(listener, NULL, NULL, SOCK_NONBLOCK)) >= 0))
+	if (!eventually(tcp_accept(listener)))
 		call(-1, "accept");
 }
 
@@ -264,7 +270,7 @@ int main(int argc, char **argv)
 	while (load->name && strcmp(load->name, argv[1]))
 		load++;
 	if (!load->name)
-		error(2, 0, "there is no load '%s'; see bench/scenarios/rx-cost",
+		error(2, 0, "no load '%s'; see bench/scenarios/rx-cost",
 		      argv[1]);
 	flags = either_arg(argv[2], "napi", "direct") ? IFF_NAPI : 0;
 	by_write = either_arg(argv[3], "write", "vhost");

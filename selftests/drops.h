@@ -24,7 +24,7 @@ struct dut {
 /* By how much each counter must have risen. */
 struct tally {
 	int rx_packets, rx_dropped, rx_frame_errors, tx_packets, tx_dropped;
-	const char *reason;	/* of all the drops; NULL if they give none */
+	const char *reason;	/* of each drop; NULL for no event */
 };
 
 /* Count from now on. */

@@ -70,18 +70,19 @@ FIXTURE_SETUP(reading)
 {
 	struct dut *d = &self->dut;
 	struct iovec iov = { &d->frame, sizeof(d->frame) };
-	struct sender sender;
+	struct sender tx;
 
 	dut_setup(_metadata, d, variant->flags);
 	if (variant->kind == VLAN)
 		ASSERT_EQ(0, tag_egress(d->ifindex));
 	if (variant->kind == XDP) {
 		ASSERT_EQ(0, xdp_reflect(d->ifindex));
-		ASSERT_EQ(iov.iov_len, pwritev2(d->fd, &iov, 1, -1, RWF_NOWAIT));
+		ASSERT_EQ(iov.iov_len,
+			  pwritev2(d->fd, &iov, 1, -1, RWF_NOWAIT));
 	} else {
-		ASSERT_EQ(0, sender_open(&sender, SENDER_PACKET, d->ifindex, 0));
-		ASSERT_EQ(0, sender_send(&sender));
-		sender_close(&sender);
+		ASSERT_EQ(0, sender_open(&tx, SENDER_PACKET, d->ifindex, 0));
+		ASSERT_EQ(0, sender_send(&tx));
+		sender_close(&tx);
 	}
 	dut_mark(_metadata, d);
 }

@@ -81,7 +81,7 @@ TEST_F(bad_write, is_counted)
 			  sys_ret(pwritev2(d->fd, iov, 1 + !!variant->first, -1,
 					   variant->rwf)));
 	if (variant->vnet.gso_type)
-		EXPECT_TALLY(d, .rx_frame_errors = N, .reason = variant->reason);
+		EXPECT_TALLY(d, .rx_frame_errors = N, .reason = "DEV_HDR");
 	else
 		EXPECT_TALLY(d, .rx_dropped = N, .reason = variant->reason);
 }

@@ -8,6 +8,7 @@
 
 #define DEBUGFS		"/sys/kernel/debug"
 #define FAILSLAB	DEBUGFS "/failslab/"
+#define KNOB_LEN	31
 /* More than the per-CPU cache of skbs can serve without allocating. */
 #define MANY		VHOST_RX_BUFS
 
@@ -22,7 +23,7 @@ static const char * const knobs[][2] = {
 
 FIXTURE(nomem) {
 	struct dut dut;
-	char saved[ARRAY_SIZE(knobs)][32];
+	char saved[ARRAY_SIZE(knobs)][KNOB_LEN + 1];
 };
 
 FIXTURE_VARIANT(nomem) {
@@ -56,7 +57,7 @@ FIXTURE_SETUP(nomem)
 
 	for (i = 0; i < ARRAY_SIZE(knobs); i++) {
 		fd = open(knobs[i][0], O_RDONLY);
-		EXPECT_GT(read(fd, self->saved[i], sizeof(*self->saved) - 1), 0);
+		EXPECT_GT(read(fd, self->saved[i], KNOB_LEN), 0);
 		close(fd);
 		EXPECT_EQ(0, write_file(knobs[i][0], knobs[i][1]));
 	}
