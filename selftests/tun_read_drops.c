@@ -23,26 +23,42 @@ FIXTURE_VARIANT(reading) {
 	int writable;		/* bytes before a fault */
 };
 
-#define READ(name, ...) FIXTURE_VARIANT_ADD(reading, name) { __VA_ARGS__ }
-
-READ(whole, TAP, SKB, 100, LEN);
-READ(truncated, TAP, SKB, 20, 20);
-READ(pi_short, IFF_TAP, SKB, 3, -EINVAL, "HDR_TRUNC");
-READ(pi_fault, IFF_TAP, SKB, 100, -EFAULT, FAULT, 3);
-READ(vnet_short, TAP_VNET, SKB, 9, -EINVAL, "HDR_TRUNC");
-READ(vnet_fault, TAP_VNET, SKB, 100, -EFAULT, FAULT, 9);
-READ(payload_fault, TAP, SKB, 100, LEN, FAULT, 20);
-READ(vlan_whole, TAP, VLAN, 100, VLAN_LEN);
-READ(vlan_ends_before_tag, TAP, VLAN, 12, 12);
-READ(vlan_ends_in_tag, TAP, VLAN, 14, 14);
-READ(vlan_ends_after_tag, TAP, VLAN, 16, 16);
-READ(vlan_fault_before_tag, TAP, VLAN, 100, VLAN_LEN, FAULT, 6);
-READ(vlan_fault_in_tag, TAP, VLAN, 100, VLAN_LEN, FAULT, 14);
-READ(vlan_fault_after_tag, TAP, VLAN, 100, VLAN_LEN, FAULT, 20);
-READ(xdp_truncated, TAP_VNET, XDP, 20, 20);
-READ(xdp_vnet_short, TAP_VNET, XDP, 9, -EINVAL, "HDR_TRUNC");
-READ(xdp_vnet_fault, TAP_VNET, XDP, 100, -EFAULT, FAULT, 9);
-READ(xdp_payload_fault, TAP_VNET, XDP, 100, 10, FAULT, 10);
+FIXTURE_VARIANT_ADD(reading, whole) { TAP, SKB, 100, LEN };
+FIXTURE_VARIANT_ADD(reading, truncated) { TAP, SKB, 20, 20 };
+FIXTURE_VARIANT_ADD(reading, pi_short) {
+	IFF_TAP, SKB, 3, -EINVAL, "HDR_TRUNC"
+};
+FIXTURE_VARIANT_ADD(reading, pi_fault) { IFF_TAP, SKB, 100, -EFAULT, FAULT, 3 };
+FIXTURE_VARIANT_ADD(reading, vnet_short) {
+	TAP_VNET, SKB, 9, -EINVAL, "HDR_TRUNC"
+};
+FIXTURE_VARIANT_ADD(reading, vnet_fault) {
+	TAP_VNET, SKB, 100, -EFAULT, FAULT, 9
+};
+FIXTURE_VARIANT_ADD(reading, payload_fault) { TAP, SKB, 100, LEN, FAULT, 20 };
+FIXTURE_VARIANT_ADD(reading, vlan_whole) { TAP, VLAN, 100, VLAN_LEN };
+FIXTURE_VARIANT_ADD(reading, vlan_ends_before_tag) { TAP, VLAN, 12, 12 };
+FIXTURE_VARIANT_ADD(reading, vlan_ends_in_tag) { TAP, VLAN, 14, 14 };
+FIXTURE_VARIANT_ADD(reading, vlan_ends_after_tag) { TAP, VLAN, 16, 16 };
+FIXTURE_VARIANT_ADD(reading, vlan_fault_before_tag) {
+	TAP, VLAN, 100, VLAN_LEN, FAULT, 6
+};
+FIXTURE_VARIANT_ADD(reading, vlan_fault_in_tag) {
+	TAP, VLAN, 100, VLAN_LEN, FAULT, 14
+};
+FIXTURE_VARIANT_ADD(reading, vlan_fault_after_tag) {
+	TAP, VLAN, 100, VLAN_LEN, FAULT, 20
+};
+FIXTURE_VARIANT_ADD(reading, xdp_truncated) { TAP_VNET, XDP, 20, 20 };
+FIXTURE_VARIANT_ADD(reading, xdp_vnet_short) {
+	TAP_VNET, XDP, 9, -EINVAL, "HDR_TRUNC"
+};
+FIXTURE_VARIANT_ADD(reading, xdp_vnet_fault) {
+	TAP_VNET, XDP, 100, -EFAULT, FAULT, 9
+};
+FIXTURE_VARIANT_ADD(reading, xdp_payload_fault) {
+	TAP_VNET, XDP, 100, 10, FAULT, 10
+};
 
 /* Give all that the device sends a VLAN tag outside the data. */
 static int tag_egress(int ifindex)
@@ -68,8 +84,8 @@ static int tag_egress(int ifindex)
 /* Put one packet on the ring. */
 FIXTURE_SETUP(reading)
 {
+	struct iovec iov = { &self->dut.frame, sizeof(struct frame) };
 	struct dut *d = &self->dut;
-	struct iovec iov = { &d->frame, sizeof(d->frame) };
 	struct sender tx;
 
 	dut_setup(_metadata, d, variant->flags);

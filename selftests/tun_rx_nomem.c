@@ -93,9 +93,9 @@ static int worker_set(const char *name, const char *value)
 
 TEST_F(nomem, write_fails)
 {
+	struct iovec iov = { &self->dut.frame, sizeof(struct frame) };
 	int nth = open("/proc/thread-self/fail-nth", O_WRONLY);
 	struct dut *d = &self->dut;
-	struct iovec iov = { &d->frame, sizeof(d->frame) };
 	int sent, ret;
 
 	for (sent = 0; sent < MANY; sent++) {

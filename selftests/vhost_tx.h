@@ -23,7 +23,7 @@ struct frame {
 	struct virtio_net_hdr vnet;
 	struct ethhdr eth;
 	struct pkt_wire wire;
-} __attribute__((__packed__, __aligned__(4)));
+};
 
 #define FRAME_RUNT	(sizeof(struct virtio_net_hdr) + ETH_HLEN - 1)
 
@@ -66,8 +66,8 @@ static inline void frame_make_gso(struct frame *f)
 /* A socket that receives those frames, and never blocks. */
 static inline int frame_sink(void)
 {
-	struct sockaddr_in at = { AF_INET, htons(PKT_PORT) };
 	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	struct sockaddr_in at = { AF_INET, htons(PKT_PORT) };
 	int size = 1 << 24, err;
 
 	if (fd < 0)
@@ -132,8 +132,8 @@ static inline void vhost_tx_add(struct vhost_tx *v, const void *data, int len)
 /* Kick, and wait until tun has been given all that was added. */
 static inline int vhost_tx_flush(struct vhost_tx *v)
 {
-	char *data;
 	int ret = 0;
+	char *data;
 
 	vhost_rx_post(&v->vq, v->added);
 	for (; v->added && ret >= 0; v->added--)

@@ -67,6 +67,16 @@ add_series()
 	refused 'Choose one of: backpressure all' make SERIES=x
 }
 
+@test "a test can be limited to configs" {
+	add_series a backpressure
+	printf '%s\n' always 'debug lockdep rt # why' >patches/a/tests
+	list() { bash -c '. scripts/lib/all.sh; tests_of a | xargs'; }
+	[ "$(CONFIG=plain list)" = always ]
+	[ "$(CONFIG=rt list)" = 'always debug' ]
+	echo 'typo lockdpe' >>patches/a/tests
+	refused "unknown config 'lockdpe'" list
+}
+
 @test "a variable stays text" {
 	# shellcheck disable=SC2016
 	name='$(shell touch made)`touch made`"'"'é"
