@@ -28,13 +28,16 @@ FIXTURE_VARIANT_ADD(reading, truncated) { TAP, SKB, 20, 20 };
 FIXTURE_VARIANT_ADD(reading, pi_short) {
 	IFF_TAP, SKB, 3, -EINVAL, "HDR_TRUNC"
 };
+
 FIXTURE_VARIANT_ADD(reading, pi_fault) { IFF_TAP, SKB, 100, -EFAULT, FAULT, 3 };
 FIXTURE_VARIANT_ADD(reading, vnet_short) {
 	TAP_VNET, SKB, 9, -EINVAL, "HDR_TRUNC"
 };
+
 FIXTURE_VARIANT_ADD(reading, vnet_fault) {
 	TAP_VNET, SKB, 100, -EFAULT, FAULT, 9
 };
+
 FIXTURE_VARIANT_ADD(reading, payload_fault) { TAP, SKB, 100, LEN, FAULT, 20 };
 FIXTURE_VARIANT_ADD(reading, vlan_whole) { TAP, VLAN, 100, VLAN_LEN };
 FIXTURE_VARIANT_ADD(reading, vlan_ends_before_tag) { TAP, VLAN, 12, 12 };
@@ -43,19 +46,24 @@ FIXTURE_VARIANT_ADD(reading, vlan_ends_after_tag) { TAP, VLAN, 16, 16 };
 FIXTURE_VARIANT_ADD(reading, vlan_fault_before_tag) {
 	TAP, VLAN, 100, VLAN_LEN, FAULT, 6
 };
+
 FIXTURE_VARIANT_ADD(reading, vlan_fault_in_tag) {
 	TAP, VLAN, 100, VLAN_LEN, FAULT, 14
 };
+
 FIXTURE_VARIANT_ADD(reading, vlan_fault_after_tag) {
 	TAP, VLAN, 100, VLAN_LEN, FAULT, 20
 };
+
 FIXTURE_VARIANT_ADD(reading, xdp_truncated) { TAP_VNET, XDP, 20, 20 };
 FIXTURE_VARIANT_ADD(reading, xdp_vnet_short) {
 	TAP_VNET, XDP, 9, -EINVAL, "HDR_TRUNC"
 };
+
 FIXTURE_VARIANT_ADD(reading, xdp_vnet_fault) {
 	TAP_VNET, XDP, 100, -EFAULT, FAULT, 9
 };
+
 FIXTURE_VARIANT_ADD(reading, xdp_payload_fault) {
 	TAP_VNET, XDP, 100, 10, FAULT, 10
 };

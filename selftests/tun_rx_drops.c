@@ -28,49 +28,64 @@ FIXTURE_VARIANT_ADD(bad_write, pi_short) { IFF_TUN, 3, EINVAL, "DEV_HDR" };
 FIXTURE_VARIANT_ADD(bad_write, pi_fault) {
 	IFF_TUN, 64, EFAULT, "SKB_UCOPY_FAULT", .readable = 2
 };
+
 FIXTURE_VARIANT_ADD(bad_write, vnet_short) { TAP_VNET, 9, EINVAL, "DEV_HDR" };
 FIXTURE_VARIANT_ADD(bad_write, vnet_fault) {
 	TAP_VNET, 64, EFAULT, "SKB_UCOPY_FAULT", .readable = 9
 };
+
 FIXTURE_VARIANT_ADD(bad_write, hdr_len_long) {
 	TAP_VNET, 64, EINVAL, "DEV_HDR", .vnet.hdr_len = 55
 };
+
 FIXTURE_VARIANT_ADD(bad_write, hdr_len_short) {
 	TAP_VNET, 64, EINVAL, "DEV_HDR", .vnet.hdr_len = 13
 };
+
 FIXTURE_VARIANT_ADD(bad_write, gso_type) {
 	TAP_VNET, 64, EINVAL, "DEV_HDR", .vnet.gso_type = BAD_GSO
 };
+
 FIXTURE_VARIANT_ADD(bad_write, runt) {
 	TAP, ETH_HLEN - 1, EINVAL, "PKT_TOO_SMALL"
 };
+
 FIXTURE_VARIANT_ADD(bad_write, empty) {
 	TUN | IFF_VNET_HDR, 10, EINVAL, "PKT_TOO_SMALL"
 };
+
 FIXTURE_VARIANT_ADD(bad_write, ip_version) {
 	TUN, 64, EINVAL, "UNHANDLED_PROTO"
 };
+
 FIXTURE_VARIANT_ADD(bad_write, fault) {
 	TAP, 64, EFAULT, "SKB_UCOPY_FAULT", .readable = 32
 };
+
 FIXTURE_VARIANT_ADD(bad_write, fault_nowait) {
 	TAP, 64, EFAULT, "SKB_UCOPY_FAULT", .readable = 32, .rwf = RWF_NOWAIT
 };
+
 FIXTURE_VARIANT_ADD(bad_write, down) {
 	TAP, 64, EIO, "DEV_READY", .down = true
 };
+
 FIXTURE_VARIANT_ADD(bad_write, napi_detached) {
 	NAPI, 64, EBUSY, "DEV_READY", .detached = true
 };
+
 FIXTURE_VARIANT_ADD(bad_write, frags_detached) {
 	FRAGS, 64, EBUSY, "DEV_READY", .detached = true
 };
+
 FIXTURE_VARIANT_ADD(bad_write, frags_too_long) {
 	FRAGS, 70000, EMSGSIZE, "PKT_TOO_BIG"
 };
+
 FIXTURE_VARIANT_ADD(bad_write, frags_layout) {
 	FRAGS, 65400, EINVAL, "DEV_HDR", .first = 64
 };
+
 FIXTURE_VARIANT_ADD(bad_write, frags_gso_type) {
 	FRAGS, 64, EINVAL, "DEV_HDR", .vnet.gso_type = BAD_GSO
 };
