@@ -231,7 +231,8 @@ static int tcp_round(void)
 	int unsent = sizeof(buf), unread = sizeof(buf), len;
 
 	while (unread) {
-		if (unsent && (len = send(client, buf, unsent, 0)) > 0)
+		len = unsent ? send(client, buf, unsent, 0) : 0;
+		if (len > 0)
 			unsent -= len;
 		tcp_relay();
 		len = recv(server, buf, unread, 0);
