@@ -26,6 +26,11 @@ bisect:       ## build, boot and test each patch
 apply:        ## apply the series on a new branch of KDIR=path [BRANCH=name]
 edit:         ## open the series as commits
 refresh:      ## write those commits back to patches/
+backport:     ## bring the copies for 6.12 and 6.1 up to date
+check-backports: ## check those copies for drift; apply and compile them
+deb:          ## write the DKMS package for Debian 12's kernels to out/
+test-deb:     ## install it in a throwaway root, and boot those kernels
+dist:         ## write a tarball of the project and its mboxes to out/
 mbox:         ## write out/<series>.mbox
 mail:         ## prepare a posting; send nothing [V=2 RFC=1 SIGNOFF=1 KDIR=path]
 prove:        ## run the litmus tests and the Spin model

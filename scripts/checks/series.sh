@@ -52,7 +52,8 @@ check()
 	need codespell
 	message
 	for name in $(series_names); do
-		[ "$(series_dir "$name")" = "${PATCH_FILE%/*}" ] || continue
+		[[ $(series_dir "$name") == "${PATCH_FILE%/*}" ||
+		   $(copy_of "$name" "$PATCH_FILE") == "$PATCH_FILE" ]] || continue
 		list=$(series_patches "$name")
 		[ "${list%%$'\n'*}" != "$PATCH_FILE" ] ||
 			whole_series "$name" "$(wc -l <<<"$list")"

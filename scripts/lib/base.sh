@@ -24,6 +24,14 @@ load_base()
 	BASE_PREREQUISITES=$(base_field "$BASE" prerequisites)
 	# shellcheck disable=SC2034
 	BASE_PROVIDES=$(base_field "$BASE" provides)
+	# shellcheck disable=SC2034
+	BASE_SUPPORTS=$(base_field "$BASE" supports)
+	# shellcheck disable=SC2034 # for backport.sh
+	BASE_ORIGIN=$(base_field "$BASE" backport-of)
+	# Options for git apply, which leave out what the base "omits".
+	# shellcheck disable=SC2034
+	mapfile -t BASE_OMIT < <(base_field "$BASE" omits |
+				 xargs -r printf -- '--exclude=%s\n')
 }
 
 # git on the base's repository, deaf to the user's configuration. Its commits

@@ -3,29 +3,47 @@
 # Files from other Debian suites, through a private apt state in $SCRATCH.
 # apt verifies them with the system's keyring. Nothing is installed.
 
-# suite_open TYPE SUITE...: index the suites, as "deb" or "deb-src".
-suite_open()
+# mirror_of SUITE: where this machine gets Debian, or its security updates.
+mirror_of()
+{
+	local release folder=debian label=Debian mirror
+
+	release=$(. /etc/os-release; echo "${VERSION_CODENAME:-sid}")
+	if [[ $1 == *-security ]]; then
+		release+=-security folder+=-security label+=-Security
+	fi
+	# shellcheck disable=SC2016 # apt's own placeholder
+	mirror=$(apt-get indextargets --no-release-info --format \
+		 '$(RELEASE) $(REPO_URI)' |
+		 awk -v release="$release" -v folder="$folder/?\$" \
+		     '$1 == release && $2 ~ folder && !n++ { print $2 }')
+	# shellcheck disable=SC2016
+	mirror=${mirror:-$(apt-get indextargets --format '$(REPO_URI)' \
+			   "Label: $label" | sed -n 1p)}
+	[ -n "$mirror" ] ||
+		die "apt knows no $label mirror" \
+		    "Add one to apt's sources, and run 'apt-get update'."
+	echo "$mirror"
+}
+
+# suite_sources TYPE SUITE...: their lines for a sources.list.
+suite_sources()
 {
 	local keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 	local type=$1 mirror suite
 	shift
 
-	# shellcheck disable=SC2016 # apt's own placeholder
-	mirror=$(apt-get indextargets --no-release-info --format \
-		 '$(RELEASE) $(REPO_URI)' |
-		 awk -v release="$(. /etc/os-release; echo "${VERSION_CODENAME:-sid}")" \
-		     '$1 == release && $2 ~ /debian\/?$/ && !n++ { print $2 }')
-	# shellcheck disable=SC2016
-	mirror=${mirror:-$(apt-get indextargets --format '$(REPO_URI)' \
-			   'Label: Debian' | sed -n 1p)}
-	[ -n "$mirror" ] ||
-		die "apt knows no Debian mirror" \
-		    "Add one to apt's sources, and run 'apt-get update'."
-
-	mkdir -p "$SCRATCH"/apt/{lists/partial,cache}
 	for suite; do
+		mirror=$(mirror_of "$suite") || exit
 		echo "$type [signed-by=$keyring] $mirror $suite main"
-	done >"$SCRATCH/apt/sources.list"
+	done
+}
+
+# suite_open TYPE SUITE...: index the suites, as "deb" or "deb-src".
+suite_open()
+{
+	mkdir -p "$SCRATCH"/apt/{lists/partial,cache}
+	suite_sources "$@" >"$SCRATCH/apt/sources.list"
 	suite_apt apt-get update
 }
 

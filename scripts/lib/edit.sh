@@ -15,6 +15,8 @@ SERIES=backpressure
 . "$ROOT/scripts/lib/export.sh"
 # shellcheck source=generate.sh
 . "$ROOT/scripts/lib/generate.sh"
+# shellcheck source=backport.sh
+. "$ROOT/scripts/lib/backport.sh"
 
 check_name()
 {
@@ -24,6 +26,7 @@ check_name()
 		names+=("$(basename -- "$dir")")
 	done
 	SERIES=$TOPIC choose SERIES "${names[@]}" all
+	need_supported "$TOPIC"
 	[[ " $BASE_PROVIDES " != *" $TOPIC "* ]] ||
 		die "Linux $BASE has its own version of the series $TOPIC" \
 		    "Choose another BASE."

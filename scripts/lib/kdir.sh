@@ -77,5 +77,6 @@ trial_open()
 
 trial_apply()
 {
-	trial_git apply --cached --whitespace=nowarn --no-ignore-whitespace "$@"
+	trial_git apply --cached --whitespace=nowarn --no-ignore-whitespace \
+		  "${BASE_OMIT[@]}" "$@"
 }

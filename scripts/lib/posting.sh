@@ -3,6 +3,7 @@
 # A series as a thread of mails. Needs export.sh and $SCRATCH.
 
 TARGET_TREE=net-next
+[ -z "$BASE_ORIGIN" ] || TARGET_TREE=$BASE.y
 
 # Check V and RFC. Set PREFIX, the words in a subject's brackets.
 load_prefix()
@@ -51,13 +52,25 @@ base_lines()
 {
 	local name patch
 
-	echo "base-commit: $(base_field "$TARGET_TREE" commit)"
+	# A packaged kernel has no commit id.
+	[ -n "$BASE_ORIGIN" ] || echo "base-commit: $(base_field "$TARGET_TREE" commit)"
 	for name in $(series_stack "$1" | sed '$d'); do
 		for patch in $(series_patches "$name"); do
 			base_git patch-id --stable <"$ROOT/$patch" |
 				sed 's/ .*//; s/^/prerequisite-patch-id: /'
 		done
 	done
+}
+
+backport_preface()
+{
+	fmt -w 72 <<-EOT
+		[ This is the backport to Debian's $(base_field "$BASE" package)
+		$(base_field "$BASE" version). A patch that differs from its original
+		starts with a note. The rest of this letter is the original's, and
+		its tests are those of the original. ]
+
+	EOT
 }
 
 # Put each mail header on one line: b4 0.12 crashes on a folded From.
@@ -116,6 +129,10 @@ write_thread()
 	start=$(commit_of "${below[@]}")
 	top=$(commit_of "${below[@]}" "${patches[@]}")
 	thread=$(date -u +%Y%m%d%H%M%S).$RANDOM$RANDOM-$1-v$V
+	if [ -n "${SOURCE_DATE_EPOCH:-}" ]; then
+		local -x GIT_AUTHOR_DATE="@$SOURCE_DATE_EPOCH +0000"
+		thread=$SOURCE_DATE_EPOCH.$(digest <<<"$top $cover")-$1-v$V
+	fi
 	if [ -z "${SENDER_EMAIL:-}" ]; then
 		local SENDER_NAME SENDER_EMAIL
 		SENDER_NAME=$(patch_field "$ROOT/${patches[0]}" Author)
@@ -126,6 +143,7 @@ write_thread()
 	commit=$(GIT_AUTHOR_NAME=$SENDER_NAME GIT_AUTHOR_EMAIL=$SENDER_EMAIL \
 		 base_git commit-tree -p "$start" "$top^{tree}" <<<"${cover%%$'\n'*}")
 	{
+		[ -z "$BASE_ORIGIN" ] || backport_preface
 		printf '%s\n\n' "${cover#*$'\n\n'}"
 		base_git shortlog -w72,2,4 "$start..$top"
 		export_git diff-tree -r --stat=72 --summary --no-renames "$start" "$top"

@@ -4,7 +4,8 @@
 #
 # The five patches are named by ./series. Any other series is a folder of
 # patches/ with a "series" file, a "cover-letter.txt" and, if it sits on other
-# series, a "needs" file that names them.
+# series, a "needs" file that names them. A file of the same name in
+# backports/BASE/SERIES/ stands in for a patch on that base.
 
 # entries FILE: the lines of a list without comments, blanks, BOM or CR.
 entries()
@@ -25,12 +26,26 @@ series_names()
 	done
 }
 
+# supported NAME: whether the loaded base takes it. By default it takes any.
+supported()
+{
+	[[ -z ${BASE_SUPPORTS:-} || " $BASE_SUPPORTS all " == *" $1 "* ]]
+}
+
+need_supported()
+{
+	supported "$1" ||
+		die "the series $1 is not available for Linux $BASE" \
+		    "Choose another BASE, or one of: $BASE_SUPPORTS all"
+}
+
 check_series()
 {
 	local names
 
 	mapfile -t names < <(series_names)
 	choose SERIES "${names[@]}" all
+	need_supported "$SERIES"
 }
 
 # series_dir NAME: the folder of its patches, relative to the project.
@@ -45,8 +60,8 @@ series_file()
 	if [ "$1" = backpressure ]; then echo "$2"; else echo "patches/$1/$2"; fi
 }
 
-# series_patches NAME: its own patches, relative to the project.
-series_patches()
+# original_patches NAME: its own patches, relative to the project.
+original_patches()
 {
 	local dir list line name file
 	local -A seen=()
@@ -81,6 +96,25 @@ series_patches()
 	[ ${#seen[@]} -gt 0 ] || die "$list names no patch" "List at least one."
 }
 
+# copy_of NAME PATCH: where $BASE has its copy of that patch, if it needs one.
+copy_of()
+{
+	echo "backports/$BASE/$1/${2##*/}"
+}
+
+# series_patches NAME: its own patches as they are for $BASE.
+series_patches()
+{
+	local list patch copy
+
+	list=$(original_patches "$1") || exit
+	while IFS= read -r patch; do
+		copy=$(copy_of "$1" "$patch")
+		[ ! -f "$ROOT/$copy" ] || patch=$copy
+		printf '%s\n' "$patch"
+	done <<<"$list"
+}
+
 # series_stack NAME: the series to apply for it, bottom first, itself last.
 series_stack()
 {
@@ -90,7 +124,7 @@ series_stack()
 		die "the series $name needs itself" "Correct patches/$name/needs."
 	if [ "$name" = all ]; then
 		for other in $(series_names); do
-			series_stack "$other"
+			! supported "$other" || series_stack "$other"
 		done
 	else
 		if [ -f "$needs" ]; then
@@ -102,7 +136,7 @@ series_stack()
 	fi | awk '!seen[$0]++'
 }
 
-# own_patches: what $SERIES itself adds; for "all", every series.
+# own_patches: what $SERIES itself adds; for "all", every series of the base.
 own_patches()
 {
 	local name stack=$SERIES
