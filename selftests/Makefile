@@ -4,6 +4,8 @@
 top_srcdir = ../../../../..
 
 CFLAGS += -Wall -O2 -g $(KHDR_INCLUDES)
+# The lib.mk of long-term kernels lacks these.
+CFLAGS += -D_GNU_SOURCE= -I../..
 LDLIBS += -lpthread
 
 LOCAL_HDRS += $(wildcard *.h)

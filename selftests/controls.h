@@ -126,21 +126,30 @@ static inline long genl_number(struct nlmsghdr *nh, int type)
 	return *(__u32 *)RTA_DATA(rta);
 }
 
-/* One of netdev's queue statistics, for @queue or the WHOLE_DEVICE. */
-static inline long netdev_qstat(int ifindex, int queue, int type)
+/* The number of the netdev family, or -ENOENT as in Linux 6.1. */
+static inline int netdev_family(void)
 {
-	struct nlmsghdr *nh;
 	struct rtnl_msg m;
 	int len;
 
 	genl_init(&m, GENL_ID_CTRL, 0, CTRL_CMD_GETFAMILY);
 	rtnl_put_str(&m, CTRL_ATTR_FAMILY_NAME, "netdev");
 	len = genl_talk(&m);
-	if (len < 0)
-		return len;
+	return len < 0 ? len : genl_number(&m.nh, CTRL_ATTR_FAMILY_ID);
+}
 
-	genl_init(&m, genl_number(&m.nh, CTRL_ATTR_FAMILY_ID), NLM_F_DUMP,
-		  QSTATS_GET);
+/* One of netdev's queue statistics, for @queue or the WHOLE_DEVICE. */
+static inline long netdev_qstat(int ifindex, int queue, int type)
+{
+	int family = netdev_family();
+	struct nlmsghdr *nh;
+	struct rtnl_msg m;
+	int len;
+
+	if (family < 0)
+		return family;
+
+	genl_init(&m, family, NLM_F_DUMP, QSTATS_GET);
 	rtnl_put_u32(&m, QSTATS_IFINDEX, ifindex);
 	rtnl_put_u32(&m, QSTATS_SCOPE, queue != WHOLE_DEVICE);
 	len = genl_talk(&m);

@@ -152,6 +152,43 @@ static inline void queue_overfill(struct __test_metadata *_metadata,
 		       backlog);
 }
 
+/* Whether the core empties the qdisc when txqueuelen changes, as in Linux 6.12.
+ * The driver then counts only the one packet that no longer fits its ring.
+ */
+static inline bool resize_flushes(struct __test_metadata *_metadata)
+{
+	struct queue q = { .fd = tun_open("probe0", BP_TAP) };
+	int ifindex = if_nametoindex("probe0");
+	bool flushes;
+
+	q.parent = TC_H_ROOT;
+	ASSERT_EQ(0, link_set_txqlen(ifindex, 2));
+	ASSERT_EQ(0, qdisc_set(ifindex, q.parent, "pfifo", RIG_LIMIT));
+	ASSERT_EQ(0, link_up(ifindex));
+	ASSERT_EQ(0, sender_open(&q.tx, SENDER_PACKET, ifindex, 0));
+	queue_overfill(_metadata, &q, 2, 2);
+	ASSERT_EQ(0, link_set_txqlen(ifindex, 1));
+	flushes = queue_backlog(&q) == 0 && link_tx_dropped(ifindex) == 1;
+	sender_close(&q.tx);
+	close(q.fd);
+	return flushes;
+}
+
+/* What holds there after a resize to @ring: the first @kept packets arrive, so
+ * may some that slipped in before the flush, and backpressure goes on.
+ */
+static inline void expect_flush(struct __test_metadata *_metadata,
+				struct queue *q, int kept, int ring)
+{
+	ASSERT_EQ(0, queue_backlog(q));
+	ASSERT_TRUE(queue_read(q, kept));
+	while (!ring_empty(q->fd))
+		ASSERT_TRUE(queue_read(q, 1));
+	q->next = q->tx.seq;
+	queue_overfill(_metadata, q, ring, 1);
+	EXPECT_TRUE(queue_drain(q));
+}
+
 /* Send @excess packets more than the ring holds. Just those must be dropped. */
 static inline void expect_tail_drop(struct __test_metadata *_metadata,
 				    struct queue *q, int ring, int excess)

@@ -18,8 +18,10 @@
 #define GUARD_MS	1000
 
 #define STAT(queue, name)	queue_stat(DEV, queue, name)
-#define QSTAT(queue, name) \
-	netdev_qstat(self->ifindex, queue, QSTATS_##name)
+/* A kernel without the netdev family has only STAT(). */
+#define EXPECT_QSTAT(value, queue, name) \
+	EXPECT_EQ(netdev_family() == -ENOENT ? -ENOENT : (value), \
+		  netdev_qstat(self->ifindex, queue, QSTATS_##name))
 #define SWITCH(name, on)	ASSERT_EQ(0, priv_flag_set(DEV, name, on))
 #define SEND(queue, n)		ASSERT_EQ(n, sender_burst(&self->tx[queue], n))
 #define RECEIVE(queue, seq, n) \
@@ -187,10 +189,10 @@ TEST_F(tap, stats_follow_stop_and_wake)
 	EXPECT_EQ(RING, STAT(1, "ring_used"));
 	EXPECT_EQ(1, STAT(1, "stops"));
 	EXPECT_EQ(0, STAT(1, "wakes"));
-	EXPECT_EQ(1, QSTAT(1, TX_STOP));
-	EXPECT_EQ(0, QSTAT(1, TX_WAKE));
+	EXPECT_QSTAT(1, 1, TX_STOP);
+	EXPECT_QSTAT(0, 1, TX_WAKE);
 	EXPECT_EQ(0, STAT(0, "stopped"));
-	EXPECT_EQ(0, QSTAT(0, TX_STOP));
+	EXPECT_QSTAT(0, 0, TX_STOP);
 
 	RECEIVE(1, 0, 1);
 	EXPECT_EQ(RING - 1, STAT(1, "ring_used"));
@@ -198,7 +200,7 @@ TEST_F(tap, stats_follow_stop_and_wake)
 	EXPECT_EQ(0, STAT(1, "ring_used"));
 	EXPECT_EQ(0, STAT(1, "stopped"));
 	EXPECT_EQ(1, STAT(1, "wakes"));
-	EXPECT_EQ(1, QSTAT(1, TX_WAKE));
+	EXPECT_QSTAT(1, 1, TX_WAKE);
 	EXPECT_EQ(0, STAT(1, "busy"));
 	EXPECT_EQ(0, STAT(1, "ring_drops"));
 }
@@ -236,15 +238,15 @@ TEST_F(tap, stats_outlive_their_queue)
 	EXPECT_EQ(0, STAT(0, "stops"));
 	EXPECT_EQ(0, STAT(1, "ring_used"));
 	EXPECT_EQ(1, STAT(1, "stops"));
-	EXPECT_EQ(-ENOENT, QSTAT(1, TX_STOP));
-	EXPECT_EQ(1, QSTAT(WHOLE_DEVICE, TX_STOP));
+	EXPECT_QSTAT(-ENOENT, 1, TX_STOP);
+	EXPECT_QSTAT(1, WHOLE_DEVICE, TX_STOP);
 
 	/* The core still asks about queue 0 when no file is left. */
 	ASSERT_EQ(0, tun_detach(self->fd[1]));
 	EXPECT_EQ(0, STAT(0, "ring_used"));
-	EXPECT_EQ(0, QSTAT(0, TX_STOP));
-	EXPECT_EQ(1, QSTAT(WHOLE_DEVICE, TX_STOP));
-	EXPECT_EQ(1, QSTAT(WHOLE_DEVICE, TX_WAKE));
+	EXPECT_QSTAT(0, 0, TX_STOP);
+	EXPECT_QSTAT(1, WHOLE_DEVICE, TX_STOP);
+	EXPECT_QSTAT(1, WHOLE_DEVICE, TX_WAKE);
 }
 
 TEST_F(tap, stats_list_every_queue)

@@ -193,6 +193,8 @@ TEST_F(tap, refused_gso_segment_keeps_its_place)
 	ASSERT_EQ(0, queue_set_sender(self->q, SENDER_UDP));
 	ASSERT_EQ(0, sender_gso(&self->q->tx, 4 * RING));
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, RING - 1));
+	if (resize_flushes(_metadata))
+		return expect_flush(_metadata, self->q, RING - 1, RING - 1);
 	ASSERT_TRUE(eventually(qdisc_requeues(self->ifindex, TC_H_ROOT) >
 			       3 * RING));
 
@@ -228,6 +230,8 @@ TEST_F(tap, grown_ring_takes_the_backlog_at_once)
 {
 	queue_overfill(_metadata, self->q, RING, BACKLOG);
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, 1000));
+	if (resize_flushes(_metadata))
+		return expect_flush(_metadata, self->q, RING, 1000);
 	EXPECT_TRUE(eventually(queue_backlog(self->q) == 0));
 	EXPECT_TRUE(queue_drain(self->q));
 	EXPECT_EQ(0, link_tx_dropped(self->ifindex));
@@ -251,6 +255,8 @@ TEST_F(tap, wake_survives_deactivation_of_the_qdisc)
 	ASSERT_EQ(0, sched_setaffinity(0, sizeof(cpus), &cpus));
 	ASSERT_EQ(0, sched_setscheduler(0, SCHED_FIFO, &param));
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, 2000));
+	if (resize_flushes(_metadata))
+		return expect_flush(_metadata, self->q, 1000, 2000);
 	EXPECT_TRUE(queue_drain(self->q));
 }
 
@@ -259,6 +265,8 @@ TEST_F(tap, shrink_is_counted_and_the_backlog_drains)
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, 500));
 	queue_overfill(_metadata, self->q, 500, BACKLOG);
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, RING));
+	if (resize_flushes(_metadata))
+		return expect_flush(_metadata, self->q, RING, RING);
 
 	ASSERT_TRUE(queue_read(self->q, RING));
 	self->q->next = 500;
@@ -280,8 +288,11 @@ TEST_F(tap, shrink_to_zero_drops_the_backlog)
 {
 	queue_overfill(_metadata, self->q, RING, BACKLOG);
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, 0));
-	EXPECT_TRUE(eventually(link_tx_dropped(self->ifindex) ==
-			       RING + BACKLOG));
+	if (resize_flushes(_metadata))
+		EXPECT_GE(link_tx_dropped(self->ifindex), RING);
+	else
+		EXPECT_TRUE(eventually(link_tx_dropped(self->ifindex) ==
+				       RING + BACKLOG));
 	self->q->next = self->q->tx.seq;
 
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, RING));

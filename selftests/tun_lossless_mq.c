@@ -122,6 +122,11 @@ TEST_F(mq, resize_covers_every_queue)
 	for (i = 0; i < RIG_QUEUES; i++)
 		queue_overfill(_metadata, &q[i], RING, BACKLOG);
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, 200));
+	if (resize_flushes(_metadata)) {
+		for (i = 0; i < RIG_QUEUES; i++)
+			expect_flush(_metadata, &q[i], RING, 200);
+		return;
+	}
 	for (i = 0; i < RIG_QUEUES; i++)
 		ASSERT_TRUE(eventually(queue_backlog(&q[i]) == 0));
 
