@@ -12,7 +12,7 @@ findings()
 	extract_touched "$1" "${BUILD_PATHS[@]}"
 	[ ${#FILES[@]} -gt 0 ] || return 0
 	say "kernel-doc -Wall -none ${FILES[*]}"
-	python3 -B "$BASE_DIR/src/scripts/kernel-doc" -Wall -none "${FILES[@]}" 2>&1 |
+	python3 -B "$(judging_scripts)/kernel-doc" -Wall -none "${FILES[@]}" 2>&1 |
 		sed -E 's/^(Warning|Error): //'
 }
 

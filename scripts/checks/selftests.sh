@@ -65,7 +65,7 @@ findings()
 		*/Makefile)
 			awk -f "$ROOT/scripts/checks/selftests.awk" "$file"
 			dir=${file#"$top"/}
-			[ "$dir" = Makefile ] ||
+			[[ $dir = Makefile || " ${BASE_OMIT[*]} " == *"=$top/Makefile "* ]] ||
 				listed "$commit" "$top/Makefile" "${dir%/*}" ||
 				echo "$file: ${dir%/*} is not in TARGETS of $top/Makefile"
 			;;

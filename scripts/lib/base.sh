@@ -34,6 +34,18 @@ load_base()
 				 xargs -r printf -- '--exclude=%s\n')
 }
 
+# The scripts/ of the kernel whose rules a patch is judged by. For a backport
+# that is its origin: the old tools know neither today's tags nor options.
+judging_scripts()
+(
+	if [ -n "$BASE_ORIGIN" ]; then
+		BASE=$BASE_ORIGIN
+		load_base
+		"$ROOT/scripts/fetch"
+	fi
+	echo "$BASE_DIR/src/scripts"
+)
+
 # git on the base's repository, deaf to the user's configuration. Its commits
 # have a fixed committer, so the same patches always give the same ids.
 base_git()

@@ -9,7 +9,7 @@ SPARSE_SHA256=3ac8855ec7f3ab92f325be0f64347ccc2b10f8b4d7c2906783ee8e2bdab3f0de
 
 sparse_works()
 {
-	[ "$("$BASE_DIR/src/scripts/checker-valid.sh" "$1")" = 1 ]
+	[ "$("$(judging_scripts)/checker-valid.sh" "$1")" = 1 ]
 }
 
 # build_sparse PATH: from the pinned tarball or, once Debian has dropped that,

@@ -17,8 +17,8 @@ checkpatch()
 	if ! command -v codespell >/dev/null || [ ! -s "$SPELLING" ]; then
 		die "codespell is missing" "Install Debian's package codespell."
 	fi
-	output=$(HOME=$SCRATCH perl "$BASE_DIR/src/scripts/checkpatch.pl" \
-		 --root="$BASE_DIR/src" --strict --max-line-length=80 \
+	output=$(HOME=$SCRATCH perl "$(judging_scripts)/checkpatch.pl" \
+		 --root="$(judging_scripts)/.." --strict --max-line-length=80 \
 		 --codespell --codespellfile="$SPELLING" --color=never \
 		 --show-types --showfile --ignore="$CHECKPATCH_IGNORE" "$@" 2>&1) ||
 		true
