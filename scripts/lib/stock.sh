@@ -17,7 +17,7 @@ stock_packages()
 {
 	local base
 
-	printf '%s\n' dkms iproute2 openssl xz-utils
+	printf '%s\n' dkms iproute2 mount openssl xz-utils
 	for base in $(backport_bases); do
 		base_field "$base" '(package|stock-kernel)'
 	done
