@@ -288,11 +288,12 @@ TEST_F(tap, shrink_to_zero_drops_the_backlog)
 {
 	queue_overfill(_metadata, self->q, RING, BACKLOG);
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, 0));
-	if (resize_flushes(_metadata))
+	if (resize_flushes(_metadata)) {
 		EXPECT_GE(link_tx_dropped(self->ifindex), RING);
-	else
+	} else {
 		EXPECT_TRUE(eventually(link_tx_dropped(self->ifindex) ==
 				       RING + BACKLOG));
+	}
 	self->q->next = self->q->tx.seq;
 
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, RING));

@@ -9,7 +9,7 @@ program()
 	local name dir key
 	local flags=(-O2 -g -Wall -Wextra -Wno-unused-parameter -Wno-sign-compare
 		     -Wno-missing-field-initializers -Werror -D_GNU_SOURCE=
-		     -static -pthread)
+		     -Wno-clobbered -static -pthread)
 
 	name=$(basename -- "$1" .c)
 	key=$({
