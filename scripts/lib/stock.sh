@@ -84,7 +84,8 @@ stock_kernel()
 	for module in $(in_stock modprobe -S "$1" --show-depends -a \
 				 virtio_pci 9pnet_virtio 9p overlay |
 			awk '$1 == "insmod" && !seen[$2]++ { print $2 }'); do
-		xz -dcf "$STOCK$module" >"$dir/files/modules/$((count++)).ko"
+		xz -dcf "$STOCK$module" >"$dir/files/modules/$count.ko"
+		count=$((count + 1))
 	done
 	(cd "$dir/files" && find . | cpio --quiet -o -H newc) >"$dir/initrd"
 	echo "$dir"
