@@ -39,7 +39,8 @@ obstacle_for()
 		grep -q "linux-source-$base.tar.xz" files/DEBIAN/triggers
 	done
 	[ "$(grep -rh '^+++ ' files/usr/src | cut -d/ -f2 | sort -u | xargs)" = "drivers include" ]
-	[ -z "$(grep -rlE '@[A-Z]+@' files)" ]
+	run grep -rE '@[A-Z]+@' files
+	[ "$status" -eq 1 ]
 }
 
 @test "no package is made from copies that have drifted" {

@@ -25,8 +25,7 @@ chosen_backports()
 # on_base NAME COMMAND...
 on_base()
 (
-	BASE=$1
-	load_base
+	switch_base "$1"
 	"${@:2}"
 )
 

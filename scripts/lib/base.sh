@@ -34,13 +34,18 @@ load_base()
 				 xargs -r printf -- '--exclude=%s\n')
 }
 
+switch_base()
+{
+	BASE=$1
+	load_base
+}
+
 # The scripts/ of the kernel whose rules a patch is judged by. For a backport
 # that is its origin: the old tools know neither today's tags nor options.
 judging_scripts()
 (
 	if [ -n "$BASE_ORIGIN" ]; then
-		BASE=$BASE_ORIGIN
-		load_base
+		switch_base "$BASE_ORIGIN"
 		"$ROOT/scripts/fetch"
 	fi
 	echo "$BASE_DIR/src/scripts"
