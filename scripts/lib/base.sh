@@ -24,7 +24,32 @@ load_base()
 	BASE_PREREQUISITES=$(base_field "$BASE" prerequisites)
 	# shellcheck disable=SC2034
 	BASE_PROVIDES=$(base_field "$BASE" provides)
+	# shellcheck disable=SC2034
+	BASE_SUPPORTS=$(base_field "$BASE" supports)
+	# shellcheck disable=SC2034 # for backport.sh
+	BASE_ORIGIN=$(base_field "$BASE" backport-of)
+	# Options for git apply, which leave out what the base "omits".
+	# shellcheck disable=SC2034
+	mapfile -t BASE_OMIT < <(base_field "$BASE" omits |
+				 xargs -r printf -- '--exclude=%s\n')
 }
+
+switch_base()
+{
+	BASE=$1
+	load_base
+}
+
+# The scripts/ of the kernel whose rules a patch is judged by. For a backport
+# that is its origin: the old tools know neither today's tags nor options.
+judging_scripts()
+(
+	if [ -n "$BASE_ORIGIN" ]; then
+		switch_base "$BASE_ORIGIN"
+		"$ROOT/scripts/fetch"
+	fi
+	echo "$BASE_DIR/src/scripts"
+)
 
 # git on the base's repository, deaf to the user's configuration. Its commits
 # have a fixed committer, so the same patches always give the same ids.
