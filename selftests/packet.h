@@ -7,6 +7,7 @@
 #ifndef TUNTAP_PACKET_H
 #define TUNTAP_PACKET_H
 
+#include <fcntl.h>
 #include <arpa/inet.h>
 #include <netinet/ip.h>
 #include <netinet/udp.h>
@@ -98,11 +99,22 @@ static inline int pkt_inject(int tap, int stream, unsigned int seq)
 	};
 	struct iovec iov[2];
 	struct pkt_wire w;
+	int flags, err;
 
 	iov[0] = (struct iovec) { &eth, sizeof(eth) };
 	iov[1] = (struct iovec) { &w, sizeof(w) };
 	pkt_build(&w, stream, seq);
-	return pwritev2(tap, iov, 2, -1, RWF_NOWAIT) < 0 ? -errno : 0;
+	if (pwritev2(tap, iov, 2, -1, RWF_NOWAIT) >= 0)
+		return 0;
+	if (errno != EOPNOTSUPP)
+		return -errno;
+
+	/* Linux 6.1 has no RWF_NOWAIT for tun. */
+	flags = fcntl(tap, F_GETFL);
+	fcntl(tap, F_SETFL, flags | O_NONBLOCK);
+	err = writev(tap, iov, 2) < 0 ? -errno : 0;
+	fcntl(tap, F_SETFL, flags);
+	return err;
 }
 
 enum sender_kind {

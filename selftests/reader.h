@@ -101,6 +101,14 @@ static inline void reader_allow(struct reader *r, long n)
 	r->allowed = n - vhost_rx_posted(&r->vhost);
 }
 
+/* Whether the ring of the queue @fd is empty. Takes nothing from it. */
+static inline bool ring_empty(int fd)
+{
+	struct pollfd pfd = { .fd = fd, .events = POLLIN };
+
+	return poll(&pfd, 1, 0) >= 0 && !(pfd.revents & POLLIN);
+}
+
 /* A blocking read(), which a signal to this thread ends at the timeout. */
 static inline int read_timeout(int fd, void *buf, int size, int timeout_ms)
 {
@@ -116,6 +124,9 @@ static inline int read_timeout(int fd, void *buf, int size, int timeout_ms)
 
 	/* Spare the timer when a packet is waiting. */
 	ret = sys_ret(preadv2(fd, &iov, 1, -1, RWF_NOWAIT));
+	/* Linux 6.1 has no RWF_NOWAIT for tun. */
+	if (ret == -EOPNOTSUPP)
+		ret = ring_empty(fd) ? -EAGAIN : sys_ret(read(fd, buf, size));
 	if (ret != -EAGAIN)
 		return ret;
 	if (!timeout_ms)
@@ -180,14 +191,6 @@ static inline int reader_expect(struct reader *r, int stream, unsigned int seq,
 		    r->last.stream != stream || r->last.seq != seq + i)
 			break;
 	return i;
-}
-
-/* Whether the ring of the queue @fd is empty. Takes nothing from it. */
-static inline bool ring_empty(int fd)
-{
-	struct pollfd pfd = { .fd = fd, .events = POLLIN };
-
-	return poll(&pfd, 1, 0) >= 0 && !(pfd.revents & POLLIN);
 }
 
 #endif

@@ -119,6 +119,16 @@ static inline int queue_set_sender(struct queue *q, enum sender_kind kind)
 	return err;
 }
 
+/* Linux 6.1 refuses UDP GSO on a device without checksum offload. */
+static inline int queue_send_gso(struct queue *q, int n)
+{
+	int err = sender_gso(&q->tx, n);
+
+	if (err == -EIO && !ioctl(q->fd, TUNSETOFFLOAD, TUN_F_CSUM))
+		err = sender_gso(&q->tx, n);
+	return err;
+}
+
 static inline int queue_backlog(struct queue *q)
 {
 	return qdisc_qlen(q->tx.ifindex, q->parent);
@@ -185,7 +195,8 @@ static inline void expect_flush(struct __test_metadata *_metadata,
 	while (!ring_empty(q->fd))
 		ASSERT_TRUE(queue_read(q, 1));
 	q->next = q->tx.seq;
-	queue_overfill(_metadata, q, ring, 1);
+	ASSERT_EQ(ring + 1, sender_burst(&q->tx, ring + 1));
+	EXPECT_GT(queue_backlog(q), 0);
 	EXPECT_TRUE(queue_drain(q));
 }
 

@@ -233,7 +233,7 @@ TEST_F(tap, gso_segments_stay_in_order)
 
 	ASSERT_EQ(0, queue_set_sender(q, SENDER_UDP));
 	for (i = 0; i < 3; i++)
-		ASSERT_EQ(0, sender_gso(&q->tx, 3 * RING + 1));
+		ASSERT_EQ(0, queue_send_gso(q, 3 * RING + 1));
 	EXPECT_TRUE(queue_drain(q));
 	EXPECT_EQ(0, link_tx_dropped(self->rig.ifindex));
 }

@@ -191,7 +191,7 @@ TEST_F(tap, requeued_packet_is_filtered_and_stamped_once)
 TEST_F(tap, refused_gso_segment_keeps_its_place)
 {
 	ASSERT_EQ(0, queue_set_sender(self->q, SENDER_UDP));
-	ASSERT_EQ(0, sender_gso(&self->q->tx, 4 * RING));
+	ASSERT_EQ(0, queue_send_gso(self->q, 4 * RING));
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, RING - 1));
 	if (resize_flushes(_metadata))
 		return expect_flush(_metadata, self->q, RING - 1, RING - 1);
