@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # The patches that are made from selftests/.
+# shellcheck disable=SC2030,SC2031 # each test is a subshell
 
 load mini
 

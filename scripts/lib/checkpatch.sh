@@ -16,6 +16,7 @@ likely_typos()
 	LC_ALL=C tr '[:upper:]' '[:lower:]' <"$1" | LC_ALL=C tr -cs -- "$word" '\n' |
 		LC_ALL=C awk -F'->' -v other="[^$word]" '
 		FILENAME == "-" { has[$0]; next }
+		$1 == "inflight" { next } # a file of BQL in sysfs
 		$1 in has || $1 ~ other' - "$SPELLING"
 }
 

@@ -22,7 +22,7 @@ FIXTURE_VARIANT_ADD(load, mq) { 2, 2, true };
 FIXTURE_VARIANT_ADD(load, more_tx) { 3, 2 };
 FIXTURE_VARIANT_ADD(load, more_rx) { 2, 3 };
 
-static int add_qdisc(struct pair *p, const FIXTURE_VARIANT(load) *variant)
+static int add_qdisc(struct pair *p, const FIXTURE_VARIANT(load) * variant)
 {
 	if (variant->mq)
 		return qdisc_set_mq(p->tx.ifindex, variant->tx_queues,
