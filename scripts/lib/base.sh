@@ -76,7 +76,8 @@ checkout()
 	lock "${BASE_DIR##*/}-$name"
 	if [ ! -e "$WORK/src.ready" ]; then
 		need_space 100
-		rm -rf "$WORK/src" "$WORK/index.lock"
+		# The objects too: the new links are older than they are.
+		rm -rf "$WORK"
 		mkdir -p "$WORK"
 		cp -al "$BASE_DIR/src" "$WORK/src"
 		cp "$BASE_DIR/git/index" "$WORK/index"
