@@ -56,11 +56,13 @@ static long net_tx_runs(int cpu)
 
 static void *hog(void *arg)
 {
+	/* PREEMPT_RT needs this CPU to end the grace period of a close. */
+	long long end = now_ms() + STALL_MS / 2;
 	FIXTURE_DATA(restart) * self = arg;
 
 	set_realtime(true);
 	__atomic_add_fetch(&self->hogging, 1, __ATOMIC_RELAXED);
-	while (!__atomic_load_n(&self->done, __ATOMIC_RELAXED))
+	while (!__atomic_load_n(&self->done, __ATOMIC_RELAXED) && now_ms() < end)
 		;
 	return NULL;
 }
