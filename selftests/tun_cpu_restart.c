@@ -54,16 +54,21 @@ static long net_tx_runs(int cpu)
 	return runs;
 }
 
-static void *hog(void *arg)
+/* Not for ever: PREEMPT_RT needs this CPU to end a close's grace period. */
+static void hog_cpu(FIXTURE_DATA(restart) * self)
 {
-	/* PREEMPT_RT needs this CPU to end the grace period of a close. */
 	long long end = now_ms() + STALL_MS / 2;
-	FIXTURE_DATA(restart) * self = arg;
 
 	set_realtime(true);
 	__atomic_add_fetch(&self->hogging, 1, __ATOMIC_RELAXED);
-	while (!__atomic_load_n(&self->done, __ATOMIC_RELAXED) && now_ms() < end)
+	while (!__atomic_load_n(&self->done, __ATOMIC_RELAXED) &&
+	       now_ms() < end)
 		;
+}
+
+static void *hog(void *self)
+{
+	hog_cpu(self);
 	return NULL;
 }
 
