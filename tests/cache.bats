@@ -50,7 +50,7 @@ setup()
 
 @test "a killed build is repaired" {
 	scripts/kernel
-	work=$(echo "$CACHE_DIR"/bases/*/work/plain)
+	work=$(echo "$CACHE_DIR"/bases/*/work)/plain
 	toy_patch three
 	touch "$work/hold"
 	setsid scripts/kernel 3>&- &
@@ -83,7 +83,7 @@ setup()
 @test "a disk that fills during a build is named" {
 	scripts/kernel
 	toy_patch three
-	ln -sf /dev/full "$(echo "$CACHE_DIR"/bases/*/work/plain)/obj/arch/x86/boot/bzImage"
+	ln -sf /dev/full "$(echo "$CACHE_DIR"/bases/*/work)/plain/obj/arch/x86/boot/bzImage"
 	refused 'the disk is full' make
 }
 
