@@ -81,19 +81,7 @@ snapshot()
 	find "$@" -type f -print0 | sort -z | xargs -0 cksum
 }
 
-# refused TEXT COMMAND...: it fails, with one error message that holds TEXT.
-refused()
-{
-	local text=$1 said
-	shift
-
-	if said=$("$@" 2>&1); then
-		echo "not refused: $said"
-		return 1
-	fi
-	echo "$said"
-	[ "$(grep -c '^error: ' <<<"$said")" -eq 1 ] && [[ $said == *"$text"* ]]
-}
+load refused
 
 # Text that a careless script would run, split or garble. git am itself drops
 # double quotes from a name that is not ASCII, so those are in a second name.

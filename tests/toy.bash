@@ -49,16 +49,4 @@ toy_kernel()
 	xargs <"$(scripts/kernel)/bzImage"
 }
 
-# refused TEXT COMMAND...: it fails, with one error message that holds TEXT.
-refused()
-{
-	local text=$1 said
-	shift
-
-	if said=$("$@" 2>&1); then
-		echo "not refused: $said"
-		return 1
-	fi
-	echo "$said"
-	[ "$(grep -c '^error: ' <<<"$said")" -eq 1 ] && [[ $said == *"$text"* ]]
-}
+load refused

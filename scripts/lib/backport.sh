@@ -9,11 +9,7 @@
 # Every base that is a backport of another.
 backport_bases()
 {
-	local name
-
-	for name in $(stems "$ROOT/scripts/bases" .base); do
-		[ -z "$(base_field "$name" backport-of)" ] || echo "$name"
-	done
+	bases_with backport-of
 }
 
 # $BASE if it is one of those, and otherwise all of them.

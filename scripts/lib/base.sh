@@ -9,6 +9,16 @@ base_field()
 		sed -n -E "s/^$2[[:space:]]*=[[:space:]]*//p"
 }
 
+# bases_with KEY: every base whose file sets it.
+bases_with()
+{
+	local name
+
+	for name in $(stems "$ROOT/scripts/bases" .base); do
+		[ -z "$(base_field "$name" "$1")" ] || echo "$name"
+	done
+}
+
 # Check $BASE and set the BASE_ variables. Downloads nothing.
 # In BASE_DIR, "git" is a bare repository whose tag "base" is the pristine
 # source, and "src" holds the same files.

@@ -12,11 +12,7 @@ on_this_machine()
 # The bases that have backpressure of their own.
 peers()
 {
-	local base
-
-	for base in $(stems "$ROOT/scripts/bases" .base); do
-		[ -z "$(base_field "$base" provides)" ] || echo "$base"
-	done
+	bases_with provides
 }
 
 # kernels_parse WORDS: each is a name or a folder, perhaps after "LABEL=".

@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+
+# refused TEXT COMMAND...: it fails, with one error message that holds TEXT.
+refused()
+{
+	local text=$1 said
+	shift
+
+	if said=$("$@" 2>&1); then
+		echo "not refused: $said"
+		return 1
+	fi
+	echo "$said"
+	[ "$(grep -c '^error: ' <<<"$said")" -eq 1 ] && [[ $said == *"$text"* ]]
+}
