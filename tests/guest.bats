@@ -39,6 +39,33 @@ summary()
 		guest bash -c 'echo "<4>WARNING: planted" >/dev/kmsg'
 }
 
+# crash TIMES MESSAGE...: in that many boots, the guest logs these and dies.
+crash()
+{
+	# shellcheck disable=SC2016
+	ACCEL=tcg guest bash -c 'echo ran | tee -a /run/job/runs
+		[ "$(wc -l </run/job/runs)" -le "$0" ] || exit 0
+		for line; do echo "<2>$line" >/dev/kmsg; done
+		echo b >/proc/sysrq-trigger' "$@"
+}
+
+@test "a trap on the emulator's stale breakpoint repeats the run" {
+	run crash 1 'Oops: int3'
+	[ "$status" -eq 0 ]
+	[[ $output == *ran*'# starting again'*ran ]]
+}
+
+@test "a trap fails if it comes every time, or after another fault" {
+	refused 'reported: Oops: int3' crash 3 'Oops: int3'
+	refused 'reported: WARNING: planted' crash 1 'WARNING: planted' 'Oops: int3'
+}
+
+@test "a repeated run forgets its passes, but not its failures" {
+	run summary 'ok 1 a' 'not ok 2 b' '# starting again' '# program p' \
+		'ok 1 a' 'ok 2 b' '# exit 0 after 1'
+	[[ $output == *'2 passed, 1 failed' ]]
+}
+
 @test "a guest that dies has no verdict" {
 	refused 'without a verdict' guest bash -c 'echo b >/proc/sysrq-trigger'
 }

@@ -25,6 +25,7 @@ tap_summary()
 {
 	awk -W interactive '
 	/^# program / { name = $3; start = passed + failed; notes = ""; next }
+	/^# starting again/ { passed = 0; next }
 	/^not ok / || /^ok .*# *(SKIP|skip)/ { failed++; print notes $0; notes = ""; next }
 	/^ok / {
 		notes = ""
