@@ -158,11 +158,11 @@ void device_resize(int ring)
 }
 
 /* An fq_codel that finds no delay too long, since drops would hide a stall. */
-static int set_patient_fq_codel(void)
+static int set_patient_fq_codel(__u32 parent)
 {
 	struct tcmsg tcm = {
 		.tcm_ifindex = dev.ifindex,
-		.tcm_parent = TC_H_ROOT,
+		.tcm_parent = parent,
 	};
 	struct rtattr *nest;
 	struct rtnl_msg m;
@@ -186,7 +186,7 @@ void device_qdisc(enum qdisc qdisc)
 
 	note("root qdisc %s", kind);
 	if (qdisc == FQ_CODEL)
-		must(set_patient_fq_codel());
+		must(set_patient_fq_codel(TC_H_ROOT));
 	else
 		must(qdisc_set(dev.ifindex, TC_H_ROOT, kind, QDISC_LIMIT));
 	excuse_reset(ANY_QUEUE);
@@ -195,13 +195,20 @@ void device_qdisc(enum qdisc qdisc)
 	memset(dev.pfifo_child, 0, sizeof(dev.pfifo_child));
 }
 
-/* Replace the child of mq on @queue. */
+/* Replace the child of mq on @queue, with one that never drops. A grafted
+ * pfifo_fast runs locked, and the core then hides its drops from senders that
+ * enqueue at the same time.
+ */
 void device_graft(int queue)
 {
-	const char *kind = dev.pfifo_child[queue] ? "pfifo_fast" : "pfifo";
+	__u32 parent = MQ_CHILD(queue);
 
-	note("graft %s on queue %d", kind, queue);
-	must(qdisc_set(dev.ifindex, MQ_CHILD(queue), kind, QDISC_LIMIT));
+	note("graft %s on queue %d",
+	     qdisc_kinds[dev.pfifo_child[queue] ? FQ_CODEL : PFIFO], queue);
+	if (dev.pfifo_child[queue])
+		must(set_patient_fq_codel(parent));
+	else
+		must(qdisc_set(dev.ifindex, parent, "pfifo", QDISC_LIMIT));
 	excuse_reset(queue);
 	excuse_deactivation();
 	dev.pfifo_child[queue] ^= true;
