@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The reasons that the kfree_skb tracepoint gives for this process and its
- * children, in a trace instance of their own.
+/* The reasons that the kfree_skb tracepoint gives for drops by tun and generic
+ * XDP, in a trace instance of their own. A filter by pid would miss vhost-net's
+ * worker, so this sees the drops of every tun device.
  */
 #ifndef TUNTAP_DROP_TRACE_H
 #define TUNTAP_DROP_TRACE_H
@@ -17,7 +18,6 @@ static FILE *drop_trace;
 
 static inline int drop_trace_start(void)
 {
-	char pid[16];
 	int err;
 
 	err = netns_mount_sysfs();
@@ -27,10 +27,7 @@ static inline int drop_trace_start(void)
 	    (mkdir(DROP_TRACE, 0700) && errno != EEXIST))
 		return -errno;
 
-	snprintf(pid, sizeof(pid), "%d", getpid());
-	err = write_file(DROP_TRACE "/options/event-fork", "1") ?:
-	      write_file(DROP_TRACE "/set_event_pid", pid) ?:
-	      write_file(DROP_TRACE "/events/skb/kfree_skb/enable", "1");
+	err = write_file(DROP_TRACE "/events/skb/kfree_skb/enable", "1");
 	if (err)
 		return err;
 	drop_trace = fdopen(open(DROP_TRACE "/trace_pipe",
@@ -56,6 +53,9 @@ static inline int drop_trace_take(const char *reason, int *matches)
 	*matches = 0;
 	clearerr(drop_trace);
 	while (fgets(line, sizeof(line), drop_trace)) {
+		if (!strstr(line, "location=tun_") &&
+		    !strstr(line, "location=do_xdp_generic"))
+			continue;
 		at = strstr(line, "reason: ");
 		if (!at || sscanf(at, "reason: %63s", word) != 1)
 			continue;

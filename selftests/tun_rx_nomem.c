@@ -12,8 +12,10 @@
 /* More than the per-CPU cache of skbs can serve without allocating. */
 #define MANY		VHOST_RX_BUFS
 
-/* Fail every allocation of the tasks that ask for it. Last, turn that on. */
+/* Refuse skbs to the tasks that ask for it. Last, turn that on. */
 static const char * const knobs[][2] = {
+	{ "/sys/kernel/slab/skbuff_head_cache/failslab", "1" },
+	{ FAILSLAB "cache-filter", "Y" },
 	{ FAILSLAB "ignore-gfp-wait", "N" },
 	{ FAILSLAB "task-filter", "Y" },
 	{ FAILSLAB "verbose", "0" },
@@ -72,8 +74,8 @@ FIXTURE_TEARDOWN(nomem)
 	dut_teardown(&self->dut);
 }
 
-/* Write to a file in /proc of vhost-net's worker, our only other thread. */
-static int worker_set(const char *name, const char *value)
+/* Whether to refuse skbs to vhost-net's worker, our only other thread. */
+static int worker_fails(const char *value)
 {
 	int i, tid, err = -ESRCH;
 	char path[64];
@@ -83,7 +85,7 @@ static int worker_set(const char *name, const char *value)
 		return err;
 	for (i = 0; i < tasks.gl_pathc; i++) {
 		tid = atoi(strrchr(tasks.gl_pathv[i], '/') + 1);
-		snprintf(path, sizeof(path), "/proc/%d/%s", tid, name);
+		snprintf(path, sizeof(path), "/proc/%d/make-it-fail", tid);
 		if (tid != getpid())
 			err = write_file(path, value);
 	}
@@ -94,18 +96,17 @@ static int worker_set(const char *name, const char *value)
 TEST_F(nomem, write_fails)
 {
 	struct iovec iov = { &self->dut.frame, sizeof(struct frame) };
-	int nth = open("/proc/thread-self/fail-nth", O_WRONLY);
 	struct dut *d = &self->dut;
 	int sent, ret;
 
+	ASSERT_EQ(0, write_file(FAILSLAB "times", "1"));
+	ASSERT_EQ(0, write_file("/proc/thread-self/make-it-fail", "1"));
 	for (sent = 0; sent < MANY; sent++) {
-		ASSERT_EQ(1, write(nth, "1", 1));
 		ret = sys_ret(pwritev2(d->fd, &iov, 1, -1, variant->rwf));
-		ASSERT_EQ(1, write(nth, "0", 1));
 		if (ret < 0)
 			break;
 	}
-	close(nth);
+	ASSERT_EQ(0, write_file("/proc/thread-self/make-it-fail", "0"));
 	EXPECT_EQ(-variant->error, ret);
 	EXPECT_TALLY(d, .rx_packets = sent, .rx_dropped = 1, .reason = "NOMEM");
 }
@@ -116,7 +117,8 @@ TEST_F(nomem, batch_loses_one)
 	struct dut *d = &self->dut;
 
 	dut_set_verdict(_metadata, d, XDP_PASS);
-	ASSERT_EQ(0, worker_set("fail-nth", "1"));
+	ASSERT_EQ(0, write_file(FAILSLAB "times", "1"));
+	ASSERT_EQ(0, worker_fails("1"));
 	dut_batch(_metadata, d, sizeof(d->frame), MANY);
 	EXPECT_TALLY(d, .rx_packets = MANY - 1, .rx_dropped = 1,
 		     .reason = "NOMEM");
@@ -127,9 +129,9 @@ TEST_F(nomem, batch_runs_dry_and_recovers)
 	struct dut *d = &self->dut;
 	int got = -1;	/* the set-up's packet */
 
-	ASSERT_EQ(0, worker_set("make-it-fail", "1"));
+	ASSERT_EQ(0, worker_fails("1"));
 	dut_batch(_metadata, d, sizeof(d->frame), MANY);
-	ASSERT_EQ(0, worker_set("make-it-fail", "0"));
+	ASSERT_EQ(0, worker_fails("0"));
 	while (recv(d->sink, NULL, 0, 0) >= 0)
 		got++;
 	EXPECT_LT(got, MANY);
