@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* veth QDISC RECEIVER MILLISECONDS: flood a veth pair between two namespaces
- * with UDP, and ping through it. RECEIVER is one of:
+/* veth QDISC RECEIVER BYTES MILLISECONDS: flood a veth pair between two
+ * namespaces with UDP payloads of that size, and ping through it. RECEIVER is
+ * one of:
  *
  *   stack   a NAPI thread, with a socket filter that takes SLOW_USECS
  *   xdp     a NAPI thread, with an XDP program that takes as long
@@ -15,6 +16,7 @@
 #define SLOW_USECS	200
 #define PING_EVERY	(10 * NS_PER_MS)
 #define MAX_PINGS	60000
+#define MAX_BYTES	1472
 
 struct echo {
 	struct icmphdr icmp;
@@ -23,7 +25,7 @@ struct echo {
 
 static struct pair pair = { .tx.name = "veth0", .rx.name = "peer0" };
 static double rtts[MAX_PINGS + 1];
-static int pinger, pings, replies;
+static int bytes, pinger, pings, replies;
 
 static int new_namespace(void)
 {
@@ -116,9 +118,12 @@ static void ping_collect(void)
 static void flood_for(long long ns)
 {
 	long long end = now_ns() + ns;
+	static char zeros[MAX_BYTES];
+	int i;
 
 	while (now_ns() < end)
-		sender_burst(&pair.sender, 8);
+		for (i = 0; i < 8; i++)
+			sender_udp(&pair.sender, zeros, bytes);
 }
 
 /* veth counts a packet as sent when the receiver takes it from the ring. */
@@ -143,9 +148,10 @@ int main(int argc, char **argv)
 	long packets;
 	int i;
 
-	if (argc != 4)
-		error(2, 0, "usage: veth QDISC RECEIVER MILLISECONDS");
-	length = number_arg(argv[3], 10, 10 * MAX_PINGS) * NS_PER_MS;
+	if (argc != 5)
+		error(2, 0, "usage: veth QDISC RECEIVER BYTES MILLISECONDS");
+	bytes = number_arg(argv[3], 1, MAX_BYTES);
+	length = number_arg(argv[4], 10, 10 * MAX_PINGS) * NS_PER_MS;
 	setup(argv[1], argv[2]);
 	/* The first request turns timestamps on. */
 	ioctl(pinger, SIOCGSTAMPNS, &ts);
