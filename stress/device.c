@@ -131,21 +131,10 @@ void device_detach(struct file *f)
 	queue_removed(f);
 }
 
-/* By ioctl, because rtnetlink has a limit of its own on the length. */
-static int set_txqueuelen(int len)
-{
-	int fd = must(sys_ret(socket(AF_INET, SOCK_DGRAM, 0)));
-	struct ifreq ifr = { .ifr_name = DEVICE, .ifr_qlen = len };
-	int err = sys_ret(ioctl(fd, SIOCSIFTXQLEN, &ifr));
-
-	close(fd);
-	return err;
-}
-
 void device_resize(int ring)
 {
 	note("resize from %d to %d", dev.ring, ring);
-	must(set_txqueuelen(ring));
+	must(link_set_txqlen(dev.ifindex, ring));
 	excuse_deactivation();
 	if (ring < dev.ring) {
 		excuse_destroyed((long)(dev.ring - ring) * dev.nfiles,

@@ -22,7 +22,10 @@ allow_long_rings()
 	scratch
 	base_git show "$1:net/core/dev.c" |
 		sed 's/if (new_len > S16_MAX)/if (new_len > INT_MAX)/' >"$SCRATCH/dev.c"
-	commit_file "$1" net/core/dev.c "$SCRATCH/dev.c"
+	base_git show "$1:net/core/rtnetlink.c" |
+		sed '/txqlen_range = {/,/}/s/S16_MAX/INT_MAX/' >"$SCRATCH/rtnetlink.c"
+	commit=$(commit_file "$1" net/core/dev.c "$SCRATCH/dev.c")
+	commit_file "$commit" net/core/rtnetlink.c "$SCRATCH/rtnetlink.c"
 )
 
 # stress_prepare SECONDS [COMMIT]: check the settings, with SECONDS as the
