@@ -116,6 +116,7 @@ table()
 	refused "twice" make bench KERNELS='stock stock'
 	refused "cannot use the label" make bench KERNELS='a,b=stock'
 	refused "cannot use the label" make bench KERNELS='running=stock'
+	CACHE_DIR=/run/none refused "outside /run" make bench KERNELS=running
 	refused "cannot write" make bench RESULTS=series/x
 	[ ! -e "$CACHE_DIR/bases" ]
 	[ ! -e asked ]

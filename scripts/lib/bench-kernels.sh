@@ -49,6 +49,9 @@ kernels_parse()
 	[ ${#LABELS[@]} -eq 1 ] ||
 		die "the running kernel cannot be compared with a guest" \
 		    "Give KERNELS=running alone."
+	[[ $ROOT != /run/* && $CACHE_DIR != /run/* ]] ||
+		die "a scenario gets an empty /run, which would hide its programs" \
+		    "Keep the project and CACHE_DIR outside /run."
 	[ "$(id -u)" -eq 0 ] ||
 		die "KERNELS=running needs root, to make namespaces and devices in them" \
 		    "Run it with sudo."
