@@ -168,16 +168,19 @@ static int set_patient_fq_codel(__u32 parent)
 	return rtnl_talk(&m);
 }
 
+static int install_qdisc(__u32 parent, enum qdisc qdisc)
+{
+	if (qdisc == FQ_CODEL)
+		return set_patient_fq_codel(parent);
+
+	return qdisc_set(dev.ifindex, parent, qdisc_kinds[qdisc], QDISC_LIMIT);
+}
+
 /* The root must be of another kind, or the core would keep it. */
 void device_qdisc(enum qdisc qdisc)
 {
-	const char *kind = qdisc_kinds[qdisc];
-
-	note("root qdisc %s", kind);
-	if (qdisc == FQ_CODEL)
-		must(set_patient_fq_codel(TC_H_ROOT));
-	else
-		must(qdisc_set(dev.ifindex, TC_H_ROOT, kind, QDISC_LIMIT));
+	note("root qdisc %s", qdisc_kinds[qdisc]);
+	must(install_qdisc(TC_H_ROOT, qdisc));
 	excuse_reset(ANY_QUEUE);
 	excuse_deactivation();
 	dev.qdisc = qdisc;
@@ -190,14 +193,10 @@ void device_qdisc(enum qdisc qdisc)
  */
 void device_graft(int queue)
 {
-	__u32 parent = MQ_CHILD(queue);
+	enum qdisc qdisc = dev.pfifo_child[queue] ? FQ_CODEL : PFIFO;
 
-	note("graft %s on queue %d",
-	     qdisc_kinds[dev.pfifo_child[queue] ? FQ_CODEL : PFIFO], queue);
-	if (dev.pfifo_child[queue])
-		must(set_patient_fq_codel(parent));
-	else
-		must(qdisc_set(dev.ifindex, parent, "pfifo", QDISC_LIMIT));
+	note("graft %s on queue %d", qdisc_kinds[qdisc], queue);
+	must(install_qdisc(MQ_CHILD(queue), qdisc));
 	excuse_reset(queue);
 	excuse_deactivation();
 	dev.pfifo_child[queue] ^= true;
