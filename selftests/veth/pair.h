@@ -35,6 +35,7 @@ struct pair {
 	long delivered;
 	pthread_t flood;
 	atomic_bool flooding;
+	bool mixed;		/* the flood has quick packets too */
 };
 
 static inline int end_ethtool(const struct end *end, void *cmd)
@@ -216,6 +217,19 @@ static inline int end_xdp(const struct end *end, int usecs)
 	return err;
 }
 
+/* Send a frame that the sink does not see, and so does not slow down. */
+static inline void send_quick(struct pair *p)
+{
+	struct sockaddr_ll to = {
+		.sll_family = AF_PACKET,
+		.sll_protocol = htons(ETH_P_802_EX1),
+		.sll_ifindex = p->tx.ifindex,
+		.sll_halen = ETH_ALEN,
+	};
+
+	sendto(p->sender.fd, "", 1, 0, (void *)&to, sizeof(to));
+}
+
 static inline void *flood_run(void *arg)
 {
 	struct pair *p = arg;
@@ -225,7 +239,10 @@ static inline void *flood_run(void *arg)
 	 */
 	for (unsigned int i = 0; p->flooding; i++) {
 		p->sender.stream = i / (2 * RING_SIZE) % 64;
-		sender_send(&p->sender);
+		if (p->mixed && !(i % 8))
+			send_quick(p);
+		else
+			sender_send(&p->sender);
 	}
 	return NULL;
 }

@@ -6,6 +6,7 @@
 
 #define BQL_DIR		"queues/tx-0/byte_queue_limits/"
 #define BURST		300
+#define GRO_BATCH	8	/* net.core.gro_normal_batch */
 #define WATCHDOG_SECS	16
 
 static long bql_limit(struct pair *p)
@@ -209,6 +210,19 @@ TEST_F(coalesce, limit_follows_tx_usecs)
 	ASSERT_EQ(0, set_usecs(&p->tx, ~0U, 0));
 	flood_stop(p);
 	EXPECT_TRUE(eventually(!backlog(p) && !txq_inflight(p, 0)));
+}
+
+/* After a quick packet no completion is due, and GRO starts to fill a batch. */
+TEST_F(coalesce, gro_batch_does_not_set_the_limit)
+{
+	struct pair *p = &self->p;
+
+	ASSERT_EQ(0, end_write(&p->tx, BQL_DIR "hold_time", "200"));
+	ASSERT_EQ(0, set_usecs(&p->tx, 500, 0));
+	p->mixed = true;
+	ASSERT_EQ(0, flood_start(p, 1000));
+	ASSERT_TRUE(pair_flows(p, BURST));
+	EXPECT_TRUE(eventually(bql_limit(p) < GRO_BATCH));
 }
 
 FIXTURE(watchdog) {
