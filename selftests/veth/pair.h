@@ -36,6 +36,7 @@ struct pair {
 	pthread_t flood;
 	atomic_bool flooding;
 	bool mixed;		/* the flood has quick packets too */
+	long quick_sent;
 };
 
 static inline int end_ethtool(const struct end *end, void *cmd)
@@ -218,7 +219,7 @@ static inline int end_xdp(const struct end *end, int usecs)
 }
 
 /* Send a frame that the sink does not see, and so does not slow down. */
-static inline void send_quick(struct pair *p)
+static inline int send_quick(struct pair *p)
 {
 	struct sockaddr_ll to = {
 		.sll_family = AF_PACKET,
@@ -227,7 +228,7 @@ static inline void send_quick(struct pair *p)
 		.sll_halen = ETH_ALEN,
 	};
 
-	sendto(p->sender.fd, "", 1, 0, (void *)&to, sizeof(to));
+	return sys_ret(sendto(p->sender.fd, "", 1, 0, (void *)&to, sizeof(to)));
 }
 
 static inline void *flood_run(void *arg)
@@ -240,7 +241,7 @@ static inline void *flood_run(void *arg)
 	for (unsigned int i = 0; p->flooding; i++) {
 		p->sender.stream = i / (2 * RING_SIZE) % 64;
 		if (p->mixed && !(i % 8))
-			send_quick(p);
+			p->quick_sent += send_quick(p) > 0;
 		else
 			sender_send(&p->sender);
 	}

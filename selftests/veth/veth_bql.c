@@ -6,7 +6,7 @@
 
 #define BQL_DIR		"queues/tx-0/byte_queue_limits/"
 #define BURST		300
-#define GRO_BATCH	8	/* net.core.gro_normal_batch */
+#define GRO_BATCH	8	/* the default of net.core.gro_normal_batch */
 #define WATCHDOG_SECS	16
 
 static long bql_limit(struct pair *p)
@@ -212,17 +212,33 @@ TEST_F(coalesce, limit_follows_tx_usecs)
 	EXPECT_TRUE(eventually(!backlog(p) && !txq_inflight(p, 0)));
 }
 
+/* Not always: a run of quick packets may raise it for a hold_time. */
+static bool limit_mostly_below(struct pair *p, long bound)
+{
+	int below = 0;
+
+	for (int i = 0; i < 100; i++) {
+		long limit = bql_limit(p);
+
+		below += limit > 0 && limit < bound;
+		usleep(5000);
+	}
+	return below >= 75;
+}
+
 /* After a quick packet no completion is due, and GRO starts to fill a batch. */
 TEST_F(coalesce, gro_batch_does_not_set_the_limit)
 {
 	struct pair *p = &self->p;
 
-	ASSERT_EQ(0, end_write(&p->tx, BQL_DIR "hold_time", "200"));
+	ASSERT_EQ(0, end_write(&p->tx, BQL_DIR "hold_time", "50"));
 	ASSERT_EQ(0, set_usecs(&p->tx, 500, 0));
 	p->mixed = true;
 	ASSERT_EQ(0, flood_start(p, 1000));
 	ASSERT_TRUE(pair_flows(p, BURST));
-	EXPECT_TRUE(eventually(bql_limit(p) < GRO_BATCH));
+	EXPECT_TRUE(eventually(limit_mostly_below(p, GRO_BATCH)));
+	flood_stop(p);
+	EXPECT_GT(p->quick_sent, BURST / 16);
 }
 
 FIXTURE(watchdog) {
