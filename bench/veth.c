@@ -7,6 +7,7 @@
  *   xdp     a NAPI thread, with an XDP program that takes as long
  *   thread  a NAPI thread, with no added work
  *   inline  NAPI on the sender's CPU, so one packet for each poll
+ *   batched the same, but polled by a timer, so dozens of packets for each poll
  */
 #include <netinet/ip_icmp.h>
 
@@ -45,6 +46,14 @@ static void bring_up(const struct end *end, const char *addr)
 	     link_up(end->ifindex), "bring the device up");
 }
 
+static void poll_by_timer(void)
+{
+	must(netns_mount_sysfs() ?:
+	     end_write(&pair.rx, "gro_flush_timeout", "200000") ?:
+	     end_write(&pair.rx, "napi_defer_hard_irqs", "100"),
+	     "defer the polls");
+}
+
 static void receiver_start(const char *kind)
 {
 	struct sockaddr_in at = { AF_INET, htons(PKT_PORT) };
@@ -53,6 +62,10 @@ static void receiver_start(const char *kind)
 	must(sys_ret(bind(sink, (void *)&at, sizeof(at))), "open the sink");
 	must(end_offload(&pair.rx, ETHTOOL_SGRO, true), "turn GRO on");
 	bring_up(&pair.rx, PKT_PEER);
+	if (!strcmp(kind, "batched")) {
+		poll_by_timer();
+		return;
+	}
 	if (!strcmp(kind, "stack"))
 		must(socket_slow_down(sink, SLOW_USECS), "slow the socket");
 	else if (!strcmp(kind, "xdp"))
