@@ -159,8 +159,9 @@ static inline int pair_open(struct pair *p, const char *name, int tx_queues,
 static inline long pair_delivered(struct pair *p)
 {
 	struct tpacket_stats stats;
-	socklen_t len = sizeof(stats);
+	socklen_t len;
 
+	len = sizeof(stats);
 	if (getsockopt(p->sink, SOL_PACKET, PACKET_STATISTICS, &stats, &len))
 		return -errno;
 	return p->delivered += stats.tp_packets;
