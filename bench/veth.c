@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* veth QDISC RECEIVER BYTES MILLISECONDS: flood a veth pair between two
- * namespaces with UDP payloads of that size, and ping through it. RECEIVER is
- * one of:
+/* veth QDISC RECEIVER BYTES MILLISECONDS [TX_USECS]: flood a veth pair between
+ * two namespaces with UDP payloads of that size, and ping through it. RECEIVER
+ * is one of:
  *
  *   stack   a NAPI thread, with a socket filter that takes SLOW_USECS
  *   xdp     a NAPI thread, with an XDP program that takes as long
@@ -99,6 +99,15 @@ static void setup(const char *qdisc, const char *receiver)
 				     IPPROTO_ICMP)), "open the ping socket");
 }
 
+static void set_tx_usecs(int usecs)
+{
+	int err = end_coalesce(&pair.tx, usecs, 0);
+
+	if (err == -EOPNOTSUPP)
+		lacking("veth has no tx-usecs");
+	must(err, "set tx-usecs");
+}
+
 static void ping_send(void)
 {
 	struct sockaddr_in to = { AF_INET, 0, { inet_addr(PKT_PEER) } };
@@ -161,11 +170,13 @@ int main(int argc, char **argv)
 	long packets;
 	int i;
 
-	if (argc != 5)
-		error(2, 0, "usage: veth QDISC RECEIVER BYTES MILLISECONDS");
+	if (argc != 5 && argc != 6)
+		error(2, 0, "see bench/veth.c for the arguments");
 	bytes = number_arg(argv[3], 1, MAX_BYTES);
 	length = number_arg(argv[4], 10, 10 * MAX_PINGS) * NS_PER_MS;
 	setup(argv[1], argv[2]);
+	if (argc == 6)
+		set_tx_usecs(number_arg(argv[5], 0, 1000000));
 	/* The first request turns timestamps on. */
 	ioctl(pinger, SIOCGSTAMPNS, &ts);
 	run_on(ON_LAST_CPU);

@@ -61,6 +61,17 @@ static inline int end_offload(const struct end *end, int cmd, bool on)
 	return end_ethtool(end, &value);
 }
 
+static inline int end_coalesce(const struct end *end, __u32 tx, __u32 rx)
+{
+	struct ethtool_coalesce ec = {
+		.cmd = ETHTOOL_SCOALESCE,
+		.rx_coalesce_usecs = rx,
+		.tx_coalesce_usecs = tx,
+	};
+
+	return end_ethtool(end, &ec);
+}
+
 static inline int end_write(const struct end *end, const char *file,
 			    const char *text)
 {

@@ -172,24 +172,13 @@ static long tx_usecs(const struct end *end)
 	return end_ethtool(end, &ec) ?: (long)ec.tx_coalesce_usecs;
 }
 
-static int set_usecs(const struct end *end, __u32 tx, __u32 rx)
-{
-	struct ethtool_coalesce ec = {
-		.cmd = ETHTOOL_SCOALESCE,
-		.rx_coalesce_usecs = rx,
-		.tx_coalesce_usecs = tx,
-	};
-
-	return end_ethtool(end, &ec);
-}
-
 TEST_F(coalesce, each_end_has_tx_usecs_only)
 {
 	struct pair *p = &self->p;
 
 	EXPECT_EQ(100, tx_usecs(&p->tx));
-	EXPECT_EQ(0, set_usecs(&p->tx, 0, 0));
-	EXPECT_EQ(-EOPNOTSUPP, set_usecs(&p->tx, 5, 5));
+	EXPECT_EQ(0, end_coalesce(&p->tx, 0, 0));
+	EXPECT_EQ(-EOPNOTSUPP, end_coalesce(&p->tx, 5, 5));
 	EXPECT_EQ(0, tx_usecs(&p->tx));
 	EXPECT_EQ(100, tx_usecs(&p->rx));
 }
@@ -199,15 +188,15 @@ TEST_F(coalesce, limit_follows_tx_usecs)
 	struct pair *p = &self->p;
 
 	ASSERT_EQ(0, end_write(&p->tx, BQL_DIR "hold_time", "50"));
-	ASSERT_EQ(0, set_usecs(&p->tx, ~0U, 0));
+	ASSERT_EQ(0, end_coalesce(&p->tx, ~0U, 0));
 	ASSERT_EQ(0, flood_start(p, 200));
 	EXPECT_TRUE(eventually(bql_limit(p) >= 64));
 
-	ASSERT_EQ(0, set_usecs(&p->tx, 100, 0));
+	ASSERT_EQ(0, end_coalesce(&p->tx, 100, 0));
 	EXPECT_TRUE(eventually(bql_limit(p) <= 4));
 
 	/* However long tx-usecs is, the last packets are completed. */
-	ASSERT_EQ(0, set_usecs(&p->tx, ~0U, 0));
+	ASSERT_EQ(0, end_coalesce(&p->tx, ~0U, 0));
 	flood_stop(p);
 	EXPECT_TRUE(eventually(!backlog(p) && !txq_inflight(p, 0)));
 }
@@ -232,7 +221,7 @@ TEST_F(coalesce, gro_batch_does_not_set_the_limit)
 	struct pair *p = &self->p;
 
 	ASSERT_EQ(0, end_write(&p->tx, BQL_DIR "hold_time", "50"));
-	ASSERT_EQ(0, set_usecs(&p->tx, 500, 0));
+	ASSERT_EQ(0, end_coalesce(&p->tx, 500, 0));
 	p->mixed = true;
 	ASSERT_EQ(0, flood_start(p, 1000));
 	ASSERT_TRUE(pair_flows(p, BURST));
