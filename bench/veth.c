@@ -177,8 +177,11 @@ int main(int argc, char **argv)
 	setup(argv[1], argv[2]);
 	if (argc == 6)
 		set_tx_usecs(number_arg(argv[5], 0, 1000000));
-	/* The first request turns timestamps on. */
+	/* The first request turns timestamps on. A worker then patches the
+	 * receive path, which QEMU can get wrong while packets run through it.
+	 */
 	ioctl(pinger, SIOCGSTAMPNS, &ts);
+	sleep_ns(20 * NS_PER_MS);
 	run_on(ON_LAST_CPU);
 	flood_for(length / 4);
 
