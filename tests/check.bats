@@ -357,6 +357,9 @@ for case in tree.parse(sys.argv[1]).getroot():
 	printf '#!/bin/sh\necho $1\n' >.ci/run
 	printf '#!/usr/bin/env bats\n@test "a" {\n\techo $1\n}\n' >'a test.bats'
 	printf '// SPDX-License-Identifier: GPL-2.0\nint a = 1+2;\n' >bench/load.c
+	# What "make edit" checks out is the kernel's code.
+	mkdir -p edit/backpressure
+	cp bench/load.c edit/backpressure/
 	PATH=$bin:$PATH run make -s lint
 	[ "$status" -ne 0 ]
 	says '.ci/run fails' 'a test.bats fails' SC2086 'bench/load.c:2: CHECK:SPACING' \
