@@ -77,6 +77,10 @@ add_series()
 	refused "unknown config 'lockdpe'" list
 }
 
+@test "a second program in TEST is refused, not skipped" {
+	refused "TEST takes one program" make test TEST='tap tun'
+}
+
 @test "a variable stays text" {
 	# shellcheck disable=SC2016
 	name='$(shell touch made)`touch made`"'"'é"
