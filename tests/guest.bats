@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # What makes a run in the real guest fail.
 
+bats_require_minimum_version 1.5.0
 load toy
 
 setup_file()
@@ -27,11 +28,31 @@ summary()
 		bash -c '. "$1/scripts/lib/tap.sh"; tap_summary' - "$PROJECT"
 }
 
-@test "the command's arguments, folder, output and status come through" {
+# Any boot may be repeated, with a notice on standard error.
+comes_through()
+{
 	# shellcheck disable=SC2016
-	run guest bash -c 'echo "$PWD|$1"; exit 7' - '$(a "b")'
-	[ "$status" -eq 7 ]
+	run -7 --separate-stderr \
+		guest bash -c 'echo "$PWD|$1"; exit 7' - '$(a "b")'
 	[ "$output" = "$PROJECT|\$(a \"b\")" ]
+}
+
+@test "the command's arguments, folder, output and status come through" {
+	comes_through
+}
+
+@test "a trap during the boot leaves the command's output alone" {
+	local qemu=$BATS_TEST_TMPDIR/qemu-system-x86_64
+
+	# In place of QEMU, once.
+	cat >"$qemu" <<-'END'
+		#!/bin/sh
+		echo 'Oops: int3' >"$PROJECT/out/logs/test.console"
+		rm "$0"
+	END
+	chmod +x "$qemu"
+	ACCEL=tcg PATH=$BATS_TEST_TMPDIR:$PATH comes_through
+	[ ! -e "$qemu" ]
 }
 
 @test "a kernel warning fails a command that succeeded" {
@@ -64,6 +85,15 @@ crash()
 	run summary 'ok 1 a' 'not ok 2 b' '# starting again' '# program p' \
 		'ok 1 a' 'ok 2 b' '# exit 0 after 1'
 	[[ $output == *'2 passed, 1 failed' ]]
+}
+
+@test "a failure of bats is shown with the lines that follow it" {
+	mkdir "$BATS_TEST_TMPDIR/tests"
+	cp -r "$PROJECT/scripts" "$BATS_TEST_TMPDIR"
+	printf '@test %s { run echo "%s said"; %s; }\n' bad bad false good good true \
+		>"$BATS_TEST_TMPDIR/tests/a.bats"
+	run -1 "$BATS_TEST_TMPDIR/scripts/test-tooling"
+	[[ $output == *'not ok 1 bad'*'# bad said'*'1 passed, 1 failed' ]]
 }
 
 @test "a guest that dies has no verdict" {

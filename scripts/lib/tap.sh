@@ -20,10 +20,11 @@ run_tests()
 }
 
 # Read the output of guest-tests. The kernel's own tun test expects some of
-# its cases to fail, and marks them XFAIL.
+# its cases to fail, and marks them XFAIL. A kselftest explains a failure before
+# its verdict; set NOTES_FOLLOW for bats, which does so after it.
 tap_summary()
 {
-	awk -W interactive '
+	awk -W interactive -v follow="${NOTES_FOLLOW:-}" '
 	/^# program / { name = $3; start = passed + failed; notes = ""; next }
 	/^# starting again/ { passed = 0; next }
 	/^not ok / || /^ok .*# *(SKIP|skip)/ { failed++; print notes $0; notes = ""; next }
@@ -43,7 +44,7 @@ tap_summary()
 		failed_before = failed
 		next
 	}
-	/^# lockdep/ { print; next }
+	/^# lockdep/ || (follow && /^#/) { print; next }
 	{ notes = notes $0 "\n" }
 	END {
 		print passed + 0 " passed, " failed + 0 " failed"
