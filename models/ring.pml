@@ -13,7 +13,7 @@ typedef tun_file {
 	bit detached;
 	byte idle_ticks;
 	bit timer;		/* stall_timer is pending */
-	bit work;		/* wake_work is pending */
+	byte work;		/* how many work items are pending */
 	bit auto_limit;
 	byte held_back;
 	bit asleep;		/* its readers wait for sk_data_ready() */

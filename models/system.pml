@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The processes around a tun device, and what must hold of them. Each repeats
  * its operations without end, so a search covers runs of any length.
- * The file "cases" chooses among them; docs/models.md explains the options.
+ * The file "scenarios" picks among them; docs/models.md explains the options.
  */
 
 #ifndef MIN
@@ -9,6 +9,9 @@
 #endif
 #ifndef BACKLOG
 #define BACKLOG 1
+#endif
+#ifndef WORKERS
+#define WORKERS 1
 #endif
 #ifndef READERS
 #define READERS 1
@@ -144,8 +147,8 @@ proctype worker(byte f)
 	byte i, index;
 
 end:	do
-	:: d_step { R.work -> R.work = 0; join(busy); rcu_read_lock() }
-		tun_wake_work();
+	:: d_step { R.work -> R.work--; join(busy); rcu_read_lock() }
+		tun_wake_deferred();
 		d_step { index = 0; leave(busy); rcu_read_unlock() }
 	od
 }
@@ -276,6 +279,9 @@ init
 			R.countdown = tun_wake_interval;
 #ifdef HANDOFF
 			run worker(f);
+#if WORKERS > 1
+			run worker(f);
+#endif
 #endif
 #ifdef GUARD
 			run ticker(f);

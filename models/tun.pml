@@ -230,7 +230,7 @@ inline tun_wake_now()
 #endif
 }
 
-inline tun_wake_work()
+inline tun_wake_deferred()
 {
 	index = R.index;
 	if
@@ -249,6 +249,8 @@ inline tun_wake_work()
 #endif
 	fi
 }
+
+#define queue_work()	R.work = min(R.work + 1, WORKERS)
 
 inline tun_wake_check()
 {
@@ -271,8 +273,8 @@ inline tun_wake_check()
 #ifdef HANDOFF
 			/* tun_wake_handoff() may decline for any reason. */
 			if
-			:: d_step { both_free -> R.work = 1 }
-			:: d_step { both_free -> R.work = 1; R.countdown = 1 }
+			:: d_step { both_free -> queue_work() }
+			:: d_step { both_free -> queue_work(); R.countdown = 1 }
 			:: tun_wake_now()
 			fi
 #else

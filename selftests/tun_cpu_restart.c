@@ -8,6 +8,10 @@
 
 #define RING	64
 #define WAKES	20
+/* Enough load to make the reader's CPU the scheduler's choice for a worker. */
+#define CROWD	4
+
+#define WORKER_CPUS	"/sys/devices/virtual/workqueue/tun_wake/cpumask"
 
 #define STAT(name)	queue_stat(RIG_NAME, 0, name)
 
@@ -15,10 +19,12 @@ FIXTURE(restart) {
 	struct rig rig;
 	cpu_set_t cpus;		/* those that the test may use */
 	int cpu;		/* the reader's */
-	pthread_t hogs[CPU_SETSIZE];
+	pthread_t hogs[CROWD * CPU_SETSIZE];
 	int nr_hogs;
 	int hogging;
+	bool realtime;
 	bool done;
+	char worker_cpus[4096];	/* to restore, unless empty */
 };
 
 static int pin(int cpu)
@@ -59,7 +65,7 @@ static void hog_cpu(FIXTURE_DATA(restart) * self)
 {
 	long long end = now_ms() + STALL_MS / 2;
 
-	set_realtime(true);
+	set_realtime(self->realtime);
 	__atomic_add_fetch(&self->hogging, 1, __ATOMIC_RELAXED);
 	while (!__atomic_load_n(&self->done, __ATOMIC_RELAXED) &&
 	       now_ms() < end)
@@ -72,13 +78,13 @@ static void *hog(void *self)
 	return NULL;
 }
 
-/* Leave no CPU to a worker for as long as the caller does not sleep. */
-static void starve_workers(struct __test_metadata *_metadata,
-			   FIXTURE_DATA(restart) * self)
+/* Start @each busy threads on every CPU but the reader's. */
+static void start_hogs(struct __test_metadata *_metadata,
+		       FIXTURE_DATA(restart) * self, int each)
 {
 	pthread_attr_t attr;
 	cpu_set_t set;
-	int cpu;
+	int cpu, i;
 
 	pthread_attr_init(&attr);
 	for (cpu = 0; cpu < CPU_SETSIZE; cpu++) {
@@ -87,14 +93,24 @@ static void starve_workers(struct __test_metadata *_metadata,
 		CPU_ZERO(&set);
 		CPU_SET(cpu, &set);
 		pthread_attr_setaffinity_np(&attr, sizeof(set), &set);
-		ASSERT_EQ(0, pthread_create(&self->hogs[self->nr_hogs], &attr,
-					    hog, self));
-		self->nr_hogs++;
+		for (i = 0; i < each; i++) {
+			ASSERT_EQ(0, pthread_create(&self->hogs[self->nr_hogs],
+						    &attr, hog, self));
+			self->nr_hogs++;
+		}
 	}
 	pthread_attr_destroy(&attr);
 	ASSERT_TRUE(eventually(__atomic_load_n(&self->hogging,
 					       __ATOMIC_RELAXED) ==
 			       self->nr_hogs));
+}
+
+/* Leave no CPU to a worker for as long as the caller does not sleep. */
+static void starve_workers(struct __test_metadata *_metadata,
+			   FIXTURE_DATA(restart) * self)
+{
+	self->realtime = true;
+	start_hogs(_metadata, self, 1);
 	ASSERT_EQ(0, set_realtime(true));
 }
 
@@ -104,6 +120,58 @@ static void release_workers(FIXTURE_DATA(restart) * self)
 	set_realtime(false);
 	while (self->nr_hogs)
 		pthread_join(self->hogs[--self->nr_hogs], NULL);
+}
+
+static bool set_worker_cpus(const char *mask)
+{
+	FILE *f = fopen(WORKER_CPUS, "w");
+
+	if (!f)
+		return false;
+	fputs(mask, f);
+	return !fclose(f);
+}
+
+/* Let the worker run on the reader's CPU alone. */
+static void confine_worker(struct __test_metadata *_metadata,
+			   FIXTURE_DATA(restart) * self)
+{
+	char mask[sizeof(self->worker_cpus)];
+	FILE *f = fopen(WORKER_CPUS, "r");
+	int i, len;
+
+	ASSERT_NE(NULL, f);
+	EXPECT_NE(NULL, fgets(self->worker_cpus, sizeof(mask), f));
+	fclose(f);
+
+	len = sprintf(mask, "%x", 1U << self->cpu % 32);
+	for (i = 0; i < self->cpu / 32; i++)
+		len += sprintf(mask + len, ",0");
+	ASSERT_TRUE(set_worker_cpus(mask));
+}
+
+/* Cause WAKES restarts, and return how many ran on the reader's CPU. */
+static long reader_restarts(struct __test_metadata *_metadata,
+			    FIXTURE_DATA(restart) * self)
+{
+	struct queue *q = self->rig.q;
+	long long end;
+	long before;
+	int i;
+
+	queue_overfill(_metadata, q, RING, WAKES * RING / 2);
+	before = net_tx_runs(self->cpu);
+	ASSERT_GE(before, 0);
+
+	for (i = WAKES - 1; i >= 0; i--) {
+		ASSERT_TRUE(queue_read(q, RING / 2));
+		/* Without sleeping, which would offer this CPU. */
+		end = now_ms() + STALL_MS;
+		while (queue_backlog(q) > i * RING / 2)
+			ASSERT_LT(now_ms(), end);
+	}
+	EXPECT_TRUE(queue_drain(q));
+	return net_tx_runs(self->cpu) - before;
 }
 
 FIXTURE_SETUP(restart)
@@ -124,29 +192,46 @@ FIXTURE_SETUP(restart)
 FIXTURE_TEARDOWN(restart)
 {
 	release_workers(self);
+	if (self->worker_cpus[0])
+		EXPECT_TRUE(set_worker_cpus(self->worker_cpus));
 	rig_teardown(&self->rig);
 }
 
 TEST_F(restart, leaves_a_busy_reader_alone)
 {
-	struct queue *q = self->rig.q;
-	long long end;
-	long before;
-	int i;
+	EXPECT_LT(reader_restarts(_metadata, self), WAKES / 2);
+}
 
-	queue_overfill(_metadata, q, RING, WAKES * RING / 2);
-	before = net_tx_runs(self->cpu);
-	ASSERT_GE(before, 0);
+/* The scheduler leaves a worker where it last ran, so move the reader there. */
+TEST_F(restart, leaves_it_alone_when_no_cpu_is_idle)
+{
+	long before[CPU_SETSIZE], runs, most = 0;
+	int cpu, busiest = self->cpu;
 
-	for (i = WAKES - 1; i >= 0; i--) {
-		ASSERT_TRUE(queue_read(q, RING / 2));
-		/* Without sleeping, which would offer this CPU. */
-		end = now_ms() + STALL_MS;
-		while (queue_backlog(q) > i * RING / 2)
-			ASSERT_LT(now_ms(), end);
+	for (cpu = 0; cpu < CPU_SETSIZE; cpu++)
+		if (CPU_ISSET(cpu, &self->cpus))
+			before[cpu] = net_tx_runs(cpu);
+	reader_restarts(_metadata, self);
+	for (cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+		if (!CPU_ISSET(cpu, &self->cpus))
+			continue;
+		runs = net_tx_runs(cpu) - before[cpu];
+		if (runs > most) {
+			most = runs;
+			busiest = cpu;
+		}
 	}
-	EXPECT_LT(net_tx_runs(self->cpu) - before, WAKES / 2);
-	EXPECT_TRUE(queue_drain(q));
+	self->cpu = busiest;
+	ASSERT_EQ(0, pin(self->cpu));
+
+	start_hogs(_metadata, self, CROWD);
+	EXPECT_LT(reader_restarts(_metadata, self), WAKES / 2);
+}
+
+TEST_F(restart, keeps_to_the_cpus_of_its_workqueue)
+{
+	confine_worker(_metadata, self);
+	EXPECT_GE(reader_restarts(_metadata, self), WAKES);
 }
 
 TEST_F(restart, does_not_wait_for_a_starved_worker)
