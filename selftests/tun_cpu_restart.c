@@ -2,6 +2,7 @@
 /* Who restarts the qdisc when the reader has made room. */
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 
 #include "controls.h"
 #include "rig.h"
@@ -43,7 +44,7 @@ static int set_realtime(bool on)
 	return sched_setscheduler(0, on ? SCHED_FIFO : SCHED_OTHER, &param);
 }
 
-/* How often NET_TX has run on @cpu, counting online CPUs from 0. */
+/* How often NET_TX has run on @cpu. */
 static long net_tx_runs(int cpu)
 {
 	FILE *f = fopen("/proc/softirqs", "r");
@@ -120,6 +121,8 @@ static void release_workers(FIXTURE_DATA(restart) * self)
 	set_realtime(false);
 	while (self->nr_hogs)
 		pthread_join(self->hogs[--self->nr_hogs], NULL);
+	self->hogging = 0;
+	self->done = false;
 }
 
 static bool set_worker_cpus(const char *mask)
@@ -138,9 +141,13 @@ static void confine_worker(struct __test_metadata *_metadata,
 {
 	char mask[sizeof(self->worker_cpus)];
 	FILE *f = fopen(WORKER_CPUS, "r");
+	sigset_t all;
 	int i, len;
 
 	ASSERT_NE(NULL, f);
+	/* The mask is the whole machine's, so live to restore it. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, NULL);
 	EXPECT_NE(NULL, fgets(self->worker_cpus, sizeof(mask), f));
 	fclose(f);
 
@@ -181,6 +188,8 @@ FIXTURE_SETUP(restart)
 	ASSERT_EQ(0, sched_getaffinity(0, sizeof(self->cpus), &self->cpus));
 	if (CPU_COUNT(&self->cpus) < 2)
 		SKIP(return, "needs two CPUs");
+	if (set_realtime(true) || set_realtime(false))
+		SKIP(return, "needs SCHED_FIFO");
 
 	rig_setup(_metadata, &self->rig, BP_TAP | IFF_MULTI_QUEUE, READER_READ,
 		  RING);
@@ -230,6 +239,8 @@ TEST_F(restart, leaves_it_alone_when_no_cpu_is_idle)
 
 TEST_F(restart, keeps_to_the_cpus_of_its_workqueue)
 {
+	if (access(WORKER_CPUS, W_OK))
+		SKIP(return, "cannot write to " WORKER_CPUS);
 	confine_worker(_metadata, self);
 	EXPECT_GE(reader_restarts(_metadata, self), WAKES);
 }
@@ -237,13 +248,20 @@ TEST_F(restart, keeps_to_the_cpus_of_its_workqueue)
 TEST_F(restart, does_not_wait_for_a_starved_worker)
 {
 	struct queue *q = self->rig.q;
+	long wakes;
+	int i;
 
-	queue_overfill(_metadata, q, RING, RING);
-	starve_workers(_metadata, self);
-	ASSERT_TRUE(queue_read(q, RING));
-	EXPECT_GT(STAT("wakes"), 0);
-	release_workers(self);
-	EXPECT_TRUE(queue_drain(q));
+	/* First the worker that chooses a CPU, then the one on that CPU. */
+	for (i = 0; i < 2; i++) {
+		queue_overfill(_metadata, q, RING, RING);
+		wakes = STAT("wakes");
+		starve_workers(_metadata, self);
+		ASSERT_TRUE(queue_read(q, RING));
+		EXPECT_GT(STAT("wakes"), wakes);
+		release_workers(self);
+		ASSERT_TRUE(queue_drain(q));
+		reader_restarts(_metadata, self);
+	}
 }
 
 TEST_F(restart, needs_no_worker_for_a_short_ring)
@@ -264,6 +282,8 @@ TEST_F(restart, survives_a_close_before_the_worker_runs)
 
 	rig_add_queue(_metadata, &self->rig, BP_TAP | IFF_MULTI_QUEUE,
 		      READER_READ);
+	/* Have a CPU chosen: a worker that is bound to it cannot escape. */
+	reader_restarts(_metadata, self);
 	queue_overfill(_metadata, q, RING, RING);
 	starve_workers(_metadata, self);
 	ASSERT_TRUE(queue_read(q, RING / 2));
