@@ -288,6 +288,8 @@ TEST_F(restart, survives_a_close_before_the_worker_runs)
 	starve_workers(_metadata, self);
 	ASSERT_TRUE(queue_read(q, RING / 2));
 	queue_close(q);
+	/* Let RCU free the file, so that KASAN sees a worker that is left. */
+	usleep(300000);
 	release_workers(self);
 	EXPECT_EQ(0, reader_recv(&q[1].rx, &q[1].rx.last, STALL_MS));
 	EXPECT_TRUE(eventually(queue_backlog(q) == 0));
