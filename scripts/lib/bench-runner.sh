@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
-# Talking to scripts/bench-serve. There is one for each kernel, and all but one
+# Talking to scripts/in-guest/bench-serve. There is one for each kernel, and all but one
 # wait for their input, so going from kernel to kernel costs no boot.
 
 declare -A RUNNER_PID=() RUNNER_IN RUNNER_OUT ACCELERATOR
@@ -10,7 +10,7 @@ runner_exec()
 	local label=$1 serve
 
 	serve=(unshare --net --mount --pid --fork --kill-child --mount-proc
-	       "$ROOT/scripts/bench-serve" "$NAME" "$SCRATCH/settings")
+	       "$ROOT/scripts/in-guest/bench-serve" "$NAME" "$SCRATCH/settings")
 	! on_this_machine || exec env -u GUEST_ACCEL "${serve[@]}"
 
 	export GUEST_QEMU_ARGS="${GUEST_QEMU_ARGS:-} -pidfile $SCRATCH/$label.pid"

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The host's side of the tests in integration/. Source it after all.sh.
+# The host's side of the tests in tests/integration/. Source it after all.sh.
 
 # The tests work the ethtool switches, so the default series is not enough.
 need_switches()
@@ -16,16 +16,16 @@ need_switches()
 	stack_patches >/dev/null
 }
 
-# scenario KERNEL LOG NAME ARGUMENT...: run integration/NAME in a guest and
+# scenario KERNEL LOG NAME ARGUMENT...: run tests/integration/NAME in a guest and
 # print its TAP, which is also kept in out/logs/LOG.tap. A fault in the guest
 # counts as one more failed test.
 scenario()
 {
 	local kernel=$1 name=$2 log=$OUT/logs/$2.tap command
 
-	printf -v command '%q ' "integration/$3" "${@:4}"
+	printf -v command '%q ' "tests/integration/$3" "${@:4}"
 	mkdir -p "$OUT/logs"
-	"$ROOT/scripts/guest" "$kernel" "$name" scripts/guest-tests "$command" |
+	"$ROOT/scripts/guest" "$kernel" "$name" scripts/in-guest/tests "$command" |
 		tee "$log" || echo "not ok the guest did not end cleanly; see $log"
 }
 

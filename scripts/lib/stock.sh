@@ -79,7 +79,7 @@ stock_kernel()
 	mkdir -p "$dir"/files/{bin,modules}
 	cp "$STOCK/boot/vmlinuz-$1" "$dir/bzImage"
 	cp /bin/busybox "$dir/files/bin"
-	cp "$ROOT/integration/stock-init" "$dir/files/init"
+	cp "$ROOT/tests/integration/stock-init" "$dir/files/init"
 	printf '%s\n' "$STOCK" "$ROOT" "$CACHE_DIR" >"$dir/files/folders"
 	for module in $(in_stock modprobe -S "$1" --show-depends -a \
 				 virtio_pci 9pnet_virtio 9p overlay |

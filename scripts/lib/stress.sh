@@ -32,7 +32,7 @@ allow_long_rings()
 # default DURATION. Set COMMIT, KERNEL and the command line STRESS.
 stress_prepare()
 {
-	local sources=("$ROOT/stress/stress.c") file stack controls=0 limit=0
+	local sources=("$ROOT/tests/stress/stress.c") file stack controls=0 limit=0
 
 	number DURATION 1 86400 "$1"
 	number SEED 0 4294967295 "$SRANDOM"
@@ -54,7 +54,7 @@ stress_prepare()
 	# shellcheck disable=SC2034 # for the caller
 	KERNEL=$("$ROOT/scripts/kernel" "$COMMIT")
 
-	for file in "$ROOT"/stress/*.c; do
+	for file in "$ROOT"/tests/stress/*.c; do
 		[ "$file" = "${sources[0]}" ] || sources+=("$file")
 	done
 	file=$(program "${sources[@]}")

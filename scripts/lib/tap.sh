@@ -13,7 +13,7 @@ run_tests()
 
 	mkdir -p "$OUT/logs"
 	GUEST_IGNORE=$(stack_entries provoked | paste -sd '|') \
-	"$ROOT/scripts/guest" "$kernel" "$name" "$ROOT/scripts/guest-tests" "$@" |
+	"$ROOT/scripts/guest" "$kernel" "$name" "$ROOT/scripts/in-guest/tests" "$@" |
 		tee "$log" | tap_summary || status=$?
 	[ "$status" -eq 0 ] || say "The whole output is $log"
 	return "$status"

@@ -7,7 +7,7 @@ load toy
 
 setup_file()
 {
-	local root=$BATS_TEST_DIRNAME/..
+	local root=$BATS_TEST_DIRNAME/../..
 
 	KERNEL=$("$root/scripts/kernel")
 	export KERNEL PROJECT="$BATS_FILE_TMPDIR/a project"
@@ -88,10 +88,10 @@ crash()
 }
 
 @test "a failure of bats is shown with the lines that follow it" {
-	mkdir "$BATS_TEST_TMPDIR/tests"
+	mkdir -p "$BATS_TEST_TMPDIR/tests/tooling"
 	cp -r "$PROJECT/scripts" "$BATS_TEST_TMPDIR"
 	printf '@test %s { run echo "%s said"; %s; }\n' bad bad false good good true \
-		>"$BATS_TEST_TMPDIR/tests/a.bats"
+		>"$BATS_TEST_TMPDIR/tests/tooling/a.bats"
 	run -1 "$BATS_TEST_TMPDIR/scripts/test-tooling"
 	[[ $output == *'not ok 1 bad'*'# bad said'*'1 passed, 1 failed' ]]
 }

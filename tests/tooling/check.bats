@@ -6,7 +6,7 @@
 
 setup_file()
 {
-	cd "$BATS_TEST_DIRNAME/.." || return
+	cd "$BATS_TEST_DIRNAME/../.." || return
 	unset BASE SERIES CONFIG PATCH CHECK SPARSE
 	# Planted patches go on top of the base's prerequisites.
 	START=$(scripts/tree patches/fixes-7.2/*.patch)
@@ -16,7 +16,7 @@ setup_file()
 
 setup()
 {
-	local source=$BATS_TEST_DIRNAME/..
+	local source=$BATS_TEST_DIRNAME/../..
 
 	mkdir "$BATS_TEST_TMPDIR/a project"
 	cp -a "$source"/{Makefile,scripts,series,patches} "$BATS_TEST_TMPDIR/a project"

@@ -5,7 +5,7 @@
 
 setup_file()
 {
-	"$BATS_TEST_DIRNAME/../scripts/packages" bench
+	"$BATS_TEST_DIRNAME/../../scripts/packages" bench
 }
 
 setup()

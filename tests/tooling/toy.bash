@@ -10,7 +10,7 @@ toy_git()
 
 toy_setup()
 {
-	local root=$BATS_TEST_DIRNAME/..
+	local root=$BATS_TEST_DIRNAME/../..
 
 	PROJECT="$BATS_TEST_TMPDIR/a project"
 	UPSTREAM=$BATS_TEST_TMPDIR/upstream

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # scripts/doctor: its arguments here, and its diagnoses in a guest, where
-# integration/doctor holds the cases. One boot for each kernel.
+# tests/integration/doctor holds the cases. One boot for each kernel.
 
 bats_require_minimum_version 1.5.0
 
@@ -9,9 +9,9 @@ setup()
 {
 	project="$BATS_TEST_TMPDIR/a project"
 	mkdir "$project"
-	cd "$BATS_TEST_DIRNAME/.." || return
+	cd "$BATS_TEST_DIRNAME/../.." || return
 	cp -a Makefile series cover-letter.txt patches scripts selftests \
-	      integration "$project"
+	      tests "$project"
 	cd "$project" || return
 	unset DEV SERIES
 }
@@ -25,7 +25,7 @@ in_guest()
 		scripts/packages doctor
 		commit=$(scripts/tree "${@:2}")
 		kernel=$(scripts/kernel "$commit")
-		hold=$(program integration/tun-hold.c)
+		hold=$(program tests/integration/tun-hold.c)
 		scenario "$kernel" doctor doctor "$hold" "$1" | verdict
 	END
 }
@@ -53,7 +53,7 @@ in_guest()
 }
 
 @test "its test refuses to run outside the guest" {
-	run -1 env -u GUEST_ACCEL bash -c '. integration/lib.sh'
+	run -1 env -u GUEST_ACCEL bash -c '. tests/integration/lib.sh'
 	[[ $output == *"runs only in the guest"* ]]
 }
 

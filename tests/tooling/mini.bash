@@ -3,7 +3,7 @@
 # A copy of the project on the base "mini": the files of the real base that the
 # patches touch, and few more. The real patches apply to it in no time.
 
-REAL=$(cd "$BATS_TEST_DIRNAME/.." && pwd -P)
+REAL=$(cd "$BATS_TEST_DIRNAME/../.." && pwd -P)
 
 # in_real COMMAND: run it with the libraries, on the real base and cache.
 in_real()
