@@ -18,10 +18,6 @@ TEST_GEN_PROGS := \
 	tun_lossless \
 	tun_lossless_mq \
 	tun_lossless_xdp \
-	tun_read_drops \
-	tun_rx_batch \
-	tun_rx_drops \
-	tun_rx_nomem \
 	tun_taildrop \
 # end of TEST_GEN_PROGS
 

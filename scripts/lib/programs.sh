@@ -14,12 +14,12 @@ program()
 	name=$(basename -- "$1" .c)
 	key=$({
 		echo "$BASE_DIR ${flags[*]}"
-		cat -- "$@" "$(dirname -- "$1")"/*.h "$ROOT"/selftests/{,*/}*.h
+		cat -- "$@" "$(dirname -- "$1")"/*.h "$ROOT"/selftests/*/*.h
 	} | digest)
 	dir=$CACHE_DIR/programs/$key
 	if [ ! -x "$dir/$name" ]; then
 		mkdir -p "$dir"
-		gcc "${flags[@]}" -I"$ROOT/selftests" \
+		gcc "${flags[@]}" -I"$ROOT/selftests" -I"$ROOT/selftests/lib" \
 		    -I"$BASE_DIR/src/tools/testing/selftests" \
 		    -o "$dir/$name.$BASHPID" "$@" ||
 			die "cannot compile $1" "See the messages above."
