@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
 # checkpatch with netdev's flags, and spelling.
 
 # Only a person may sign off, when posting. And the tag for generated work has
@@ -11,7 +10,7 @@ check()
 {
 	need perl
 	cd "$SCRATCH" || exit
-	cp -- "$ROOT/$PATCH_FILE" patch
+	plain_mail "$ROOT/$PATCH_FILE" >"patch"
 	[ -z "$(matching '^Assisted-by:' patch | matching -vx 'Assisted-by: LLM')" ] ||
 		allowed=("${allowed[@]:0:2}")
 	checkpatch patch | matching -vF "${allowed[@]}" | sed -E 's/^:[0-9]*: //'

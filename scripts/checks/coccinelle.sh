@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2153 # check.sh describes COMMIT
+# shellcheck disable=SC2153 # check.sh describes COMMIT
 # No new report from the kernel's Coccinelle rules.
 #
 # Starting spatch costs as much as running most rules. So each rule runs once

@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
 # netdev's rules for selftests: each is wired up, the lists are sorted, and
 # shell is clean.
 

@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
 # netdev's rules for a series and its commit messages. Those for the whole
 # series are reported on its first patch.
 
@@ -31,7 +30,7 @@ message()
 	subject=$(base_git log -1 --format=%s "$COMMIT")
 	body=$(base_git log -1 --format=%b "$COMMIT")
 	say "$subject"
-	[[ $(grep -a -m1 '^Subject:' "$ROOT/$PATCH_FILE") = 'Subject: [PATCH] '* ]] ||
+	[[ $(mail_part "$ROOT/$PATCH_FILE" mail | grep -a '^Subject:') = 'Subject: [PATCH] '* ]] ||
 		echo "start the subject with [PATCH]; make mbox adds the tree and number"
 	[[ $subject =~ ^[^\ :]+:\  ]] ||
 		echo "the subject names no subsystem, as in 'tun: ...'"
@@ -51,8 +50,8 @@ check()
 
 	need codespell
 	message
-	for name in $(series_names); do
-		[[ $(series_dir "$name") == "${PATCH_FILE%/*}" ||
+	for name in $KERNEL_SERIES; do
+		[[ ${FOLDER[$name]} == "${PATCH_FILE%/*}" ||
 		   $(copy_of "$name" "$PATCH_FILE") == "$PATCH_FILE" ]] || continue
 		list=$(series_patches "$name")
 		[ "${list%%$'\n'*}" != "$PATCH_FILE" ] ||

@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
 # netdev's rules for source code that checkpatch does not know.
 
 applies()

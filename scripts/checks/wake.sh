@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
 # Whatever takes from tun's ring accounts for the wake: see wake.cocci.
 
 readers=(drivers/net/tun.c drivers/vhost/net.c)

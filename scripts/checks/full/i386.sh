@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
 # No new warning on 32 bits, and no 64-bit division, which would not link.
 
 applies()

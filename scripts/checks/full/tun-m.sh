@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
 # With tun and vhost-net as modules: no new warning, and no missing export.
 
 applies()

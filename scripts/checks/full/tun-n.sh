@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
 # vhost-net as a module without tun: no new warning, and no missing stub.
 
 applies()

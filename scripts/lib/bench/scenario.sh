@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2034
+# The scenarios of "make bench". Each is a bash file in bench/scenarios/, which
+# is sourced both here and where it runs. It sets:
+#
+#   TITLE            one line
+#   CASES            an array of names, of letters, digits and _.+-
+#   CHARTS           an array of "METRIC [log] AXIS LABEL"
+#   measure CASE VARIANT
+#                    a function that prints "METRIC NUMBER" lines. It runs as
+#                    root under "set -e", in namespaces that last for several
+#                    rounds, with an empty /run as its folder and with $ROOT,
+#                    $CLOCK and $DURATION (seconds) set. Where the kernel lacks
+#                    what it needs, it prints why and exits with 77.
+#
+# scenario_load() has the defaults of the rest:
+#
+#   DEFAULT_KERNELS  what KERNELS overrides
+#   VARIANTS         the settings to try on each kernel
+#   OMIT             KERNEL/VARIANT pairs to leave out, unless KERNELS or
+#                    VARIANT is given
+#   REFERENCES       what to compare with: KERNEL/VARIANT, or /VARIANT for that
+#                    variant of the same kernel
+#   CLOCK            "wall", or "icount": one CPU, and a clock on which a
+#                    nanosecond is an instruction
+#   TOOLS            each NAME is built from bench/NAME.c, as a command
+#   PACKAGES         lists in scripts/package-lists/
+#   rounds CASE      a function that prints what ROUNDS overrides
+#   prepare          a function that runs once, outside the guest. It may call
+#                    "provide VARIABLE VALUE" to hand something to measure
+. "${BASH_SOURCE%/*}/kernels.sh"
+
+scenario_load()
+{
+	DEFAULT_KERNELS="stock $(peers | xargs) $MAIN_SERIES all"
+	VARIANTS='off on auto'
+	OMIT=
+	REFERENCES='7.3/on stock/off'
+	CLOCK=wall
+	TOOLS=
+	PACKAGES=
+	CHARTS=()
+	# shellcheck disable=SC2317
+	rounds() { if [ "$CLOCK" = icount ]; then echo 1; else echo 3; fi; }
+	# shellcheck disable=SC2317
+	prepare() { :; }
+	# shellcheck source=/dev/null
+	. "$ROOT/bench/scenarios/$1"
+	choose CLOCK wall icount
+}
+
+# matching PATTERNS WORD...: the words that one of the shell patterns matches.
+matching()
+{
+	local patterns pattern word
+
+	read -ra patterns <<<"${1:-*}"
+	for word in "${@:2}"; do
+		for pattern in "${patterns[@]}"; do
+			# shellcheck disable=SC2053 # a pattern
+			[[ $word != $pattern ]] || { echo "$word"; break; }
+		done
+	done
+}
+
+# Keep what CASE and VARIANT ask for.
+scenario_narrow()
+{
+	local variants
+
+	read -ra variants <<<"$VARIANTS"
+	mapfile -t CASES < <(matching "${CASE:-}" "${CASES[@]}")
+	VARIANTS=$(matching "${VARIANT:-}" "${variants[@]}")
+	[ -z "${KERNELS:-}${VARIANT:-}" ] || OMIT=
+}
+
+# The scenarios of BENCH in which CASE and VARIANT leave something to measure.
+scenarios_chosen()
+{
+	local all names name found='' offers=()
+
+	mapfile -t all < <(stems "$ROOT/bench/scenarios" '')
+	read -ra names <<<"${BENCH:-}"
+	[ ${#names[@]} -gt 0 ] || names=("${all[@]}")
+	for name in "${names[@]}"; do
+		BENCH=$name choose BENCH "${all[@]}"
+		scenario_load "$name"
+		offers+=("$name has the cases ${CASES[*]}; and the variants $VARIANTS")
+		scenario_narrow
+		[[ ${#CASES[@]} -eq 0 || -z $VARIANTS ]] || found+=$name$'\n'
+	done
+	[ -n "$found" ] ||
+		die "nothing matches CASE='${CASE:-*}' VARIANT='${VARIANT:-*}'" \
+		    "${offers[@]}"
+	printf %s "$found"
+}
+
+provide()
+{
+	printf '%s=%q\n' "$1" "$2"
+}
+
+# Build what the scenario needs, once for all kernels. Print its settings.
+scenario_prepare()
+{
+	local tool path lists
+
+	read -ra lists <<<"$PACKAGES"
+	on_this_machine || "$ROOT/scripts/packages" build bench "${lists[@]}"
+	for tool in $TOOLS; do
+		path=$(program "$ROOT/bench/$tool.c")
+		printf '%s() { %q "$@"; }\n' "$tool" "$path"
+	done
+	provide DURATION "$DURATION"
+	provide CLOCK "$CLOCK"
+	prepare
+}

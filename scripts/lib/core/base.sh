@@ -1,0 +1,125 @@
+# SPDX-License-Identifier: GPL-2.0
+# The pinned base: its data file, and its git repository in the cache.
+. "${BASH_SOURCE%/*}/lists.sh"
+
+BASE_KEYS=(package version suites sha256 release-url fallback-suites url commit
+	   megabytes prerequisites provides supports backport-of omits options
+	   stock-kernel)
+
+# base_field BASE KEY: one value of a base's file, or nothing.
+base_field()
+{
+	value "base/$1" "$2"
+}
+
+# bases_with KEY: every base whose file sets it.
+bases_with()
+{
+	local name
+
+	for name in $(stems "$ROOT/scripts/bases" .base); do
+		[ -z "${VALUES[base/$name/$1]}" ] || echo "$name"
+	done
+}
+
+load_bases()
+{
+	local name
+
+	for name in $(stems "$ROOT/scripts/bases" .base); do
+		read_keys "$ROOT/scripts/bases/$name.base" "base/$name" "${BASE_KEYS[@]}"
+	done
+	switch_base "$BASE"
+}
+
+# switch_base NAME: set BASE and the BASE_ variables. Downloads nothing.
+# In BASE_DIR, "git" is a bare repository whose tag "base" is the pristine
+# source, and "src" holds the same files.
+# shellcheck disable=SC2034 # for the other libraries
+switch_base()
+{
+	local key
+
+	BASE=$1
+	choose_stem BASE "$ROOT/scripts/bases" .base
+	BASE_DIR=$CACHE_DIR/bases/$BASE-$(for key in version sha256 commit; do
+		base_field "$BASE" "$key"
+	done | digest)
+	BASE_PREREQUISITES=${VALUES[base/$BASE/prerequisites]}
+	BASE_PROVIDES=${VALUES[base/$BASE/provides]}
+	BASE_SUPPORTS=${VALUES[base/$BASE/supports]}
+	BASE_ORIGIN=${VALUES[base/$BASE/backport-of]}
+	# Options for git am, which leave out what the base "omits".
+	BASE_OMIT=()
+	for key in ${VALUES[base/$BASE/omits]}; do BASE_OMIT+=("--exclude=$key"); done
+}
+
+# on_base NAME COMMAND...
+on_base()
+(
+	switch_base "$1"
+	"${@:2}"
+)
+
+# The scripts/ of the kernel whose rules a patch is judged by. For a backport
+# that is its origin: the old tools know neither today's tags nor options.
+judging_scripts()
+(
+	if [ -n "$BASE_ORIGIN" ]; then
+		switch_base "$BASE_ORIGIN"
+		"$ROOT/scripts/fetch"
+	fi
+	echo "$BASE_DIR/src/scripts"
+)
+
+# git, deaf to the user's configuration. Unless $COMMITTER is set, its commits
+# have a fixed one, so the same patches always give the same ids.
+plain_git()
+{
+	local who=${COMMITTER:-'tun-backpressure <> 0 +0000'} email
+
+	email=${who##*<}
+	GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_ATTR_NOSYSTEM=1 \
+	GIT_CONFIG_COUNT=0 GIT_CONFIG_PARAMETERS='' GIT_COMMITTER_NAME=${who% <*} \
+	GIT_COMMITTER_EMAIL=${email%>*} GIT_COMMITTER_DATE=@${who##*> } \
+		git -c gc.auto=0 -c core.hooksPath=/dev/null "$@"
+}
+
+base_git()
+{
+	plain_git --git-dir="$BASE_DIR/git" -c core.checkStat=minimal \
+		  -c core.trustctime=false "$@"
+}
+
+# own_commit ARGUMENT...: git commit-tree, for a commit that is no one's patch.
+own_commit()
+{
+	GIT_AUTHOR_NAME=tun-backpressure GIT_AUTHOR_EMAIL='' GIT_AUTHOR_DATE='@0 +0000' \
+		base_git commit-tree "$@"
+}
+
+# checkout NAME COMMIT: lock the work folder NAME, set WORK to it, and bring
+# $WORK/src to COMMIT, touching only the files that differ.
+#
+# The files are hard links to the pristine ones, so a work folder costs almost
+# no disk. git replaces files; nothing else may write to one in place.
+# Runs with different values of $WORKSPACE do not wait for each other.
+checkout()
+{
+	local name=$1${WORKSPACE:+-$(digest <<<"$WORKSPACE")} commit=$2
+
+	WORK=$BASE_DIR/work/$name
+	lock "${BASE_DIR##*/}-$name"
+	if [ ! -e "$WORK/src.ready" ]; then
+		need_space 100
+		# The objects too: the new links are older than they are.
+		rm -rf "$WORK"
+		mkdir -p "$WORK"
+		cp -al "$BASE_DIR/src" "$WORK/src"
+		cp "$BASE_DIR/git/index" "$WORK/index"
+	fi
+	rm -f "$WORK/src.ready"
+	GIT_INDEX_FILE=$WORK/index base_git --work-tree="$WORK/src" \
+		read-tree --reset -u "$commit"
+	touch "$WORK/src.ready"
+}

@@ -1,0 +1,182 @@
+# SPDX-License-Identifier: GPL-2.0
+# Paths, errors, progress and locks.
+
+# Make the shell strict, and set ROOT, OUT and CACHE_DIR.
+start_shell()
+{
+	set -euo pipefail
+	shopt -s inherit_errexit nullglob
+	export LC_ALL=C.UTF-8 PATH=$PATH:/usr/sbin:/sbin
+	# The kernel's make must not inherit ours, nor git the caller's settings.
+	unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES CDPATH COMMITTER TRAILER QUEUE PASSED FAILED
+	unset GIT_{DIR,WORK_TREE,INDEX_FILE,DIFF_OPTS,EXTERNAL_DIFF}
+
+	ROOT=$(cd "${BASH_SOURCE%/*}/../../.." && pwd -P)
+	OUT=$ROOT/out
+	CACHE_DIR=$(realpath -m -- \
+		"${CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/tun-backpressure}")
+	export CACHE_DIR
+}
+
+say()
+{
+	printf '%s\n' "$*" >&2
+}
+
+# die CAUSE [NEXT-STEP...]
+die()
+{
+	printf 'error: %s\n' "$1" >&2
+	shift
+	[ $# -eq 0 ] || printf '  %s\n' "$@" >&2
+	exit 1
+}
+
+# choose VARIABLE CHOICE...: fail unless the variable holds one of the choices.
+choose()
+{
+	local variable=$1 choice
+	shift
+
+	for choice; do
+		[ "$choice" != "${!variable}" ] || return 0
+	done
+	die "unknown $variable '${!variable}'" "Choose one of: $*"
+}
+
+# stems DIRECTORY SUFFIX: the names of the data files there, one a line.
+stems()
+{
+	local file
+
+	for file in "$1"/*"$2"; do
+		file=${file##*/}
+		echo "${file%"$2"}"
+	done
+}
+
+# choose_stem VARIABLE DIRECTORY SUFFIX
+choose_stem()
+{
+	local names
+
+	mapfile -t names < <(stems "$2" "$3")
+	choose "$1" "${names[@]}"
+}
+
+# lines ARRAY COMMAND...: set the array to what the command prints, or fail.
+lines()
+{
+	local printed
+
+	printed=$("${@:2}")
+	mapfile -t "$1" < <(printf %s "$printed")
+}
+
+# A short digest of standard input, to name a cache entry by.
+digest()
+{
+	sha256sum | cut -c1-16
+}
+
+need_cache()
+{
+	[[ $CACHE_DIR != *[!A-Za-z0-9_./+@-]* ]] ||
+		die "the kernel cannot be built under '$CACHE_DIR'" \
+		    "Set CACHE_DIR to a path of letters, digits and _./+@- only."
+	mkdir -p "$CACHE_DIR"/{locks,tmp} 2>/dev/null || true
+	[[ -w $CACHE_DIR/locks && -w $CACHE_DIR/tmp ]] ||
+		die "cannot write to $CACHE_DIR" \
+		    "Free some space there, or set CACHE_DIR to another folder."
+}
+
+# need_space MEGABYTES
+need_space()
+{
+	local free
+
+	free=$(df -Pm "$CACHE_DIR" | awk 'NR == 2 { print $4 }')
+	[ "$free" -ge "$1" ] ||
+		die "not enough disk space in $CACHE_DIR: $free MB free, $1 MB needed" \
+		    "Free some, or set CACHE_DIR to a folder on a larger disk."
+}
+
+# lock NAME: hold a cache-wide lock until this shell and its children exit.
+lock()
+{
+	local fd
+
+	need_cache
+	exec {fd}>"$CACHE_DIR/locks/$1"
+	flock -n "$fd" && return
+	say "Waiting for another run to finish with $1"
+	flock "$fd"
+}
+
+# Set SCRATCH to a new folder that goes away when this shell exits.
+scratch()
+{
+	need_cache
+	SCRATCH=$(mktemp -d "$CACHE_DIR/tmp/XXXXXXXX")
+	trap 'rm -rf "$SCRATCH"' EXIT
+}
+
+# Wait until a CPU is free of this shell's jobs.
+wait_for_cpu()
+{
+	while [ "$(jobs -rp | wc -l)" -ge "$(nproc)" ]; do wait -n || true; done
+}
+
+# Print the time since START until the process PID is gone.
+show_progress()
+{
+	local title=$1 log=$2 start=$3 pid=$4 elapsed shown=0
+
+	while sleep 1 2>/dev/null >&2 && kill -0 "$pid" 2>/dev/null; do
+		elapsed=$((SECONDS - start))
+		if [ -t 2 ]; then
+			printf '\r\033[K%s: %d s, %d log lines' \
+			       "$title" "$elapsed" "$(wc -l <"$log")" >&2
+		elif ((elapsed >= shown + 30)); then
+			shown=$elapsed
+			say "$title: $elapsed s, $(wc -l <"$log") log lines"
+		fi
+	done
+}
+
+# step TITLE LOG COMMAND...: run a long command with its output in
+# out/logs/LOG.log, show the time it takes, and explain a failure.
+step()
+{
+	local title=$1 log=$OUT/logs/$2.log start=$SECONDS ticker status
+	local shell=$BASHPID
+	shift 2
+
+	mkdir -p "$OUT/logs"
+	: >"$log"
+	show_progress "$title" "$log" "$start" "$shell" >&2 &
+	ticker=$!
+	# No "||" here: it would turn errexit off inside the command.
+	set +e
+	(set -e; "$@") >>"$log" 2>&1 </dev/null
+	status=$?
+	set -e
+	kill "$ticker" 2>/dev/null || true
+	wait "$ticker" 2>/dev/null || true
+	[ ! -t 2 ] || printf '\r\033[K' >&2
+
+	if [ "$status" -eq 0 ]; then
+		say "$title: done in $((SECONDS - start)) s"
+		return
+	fi
+	! grep -q 'No space left on device' "$log" ||
+		die "$title: the disk is full" \
+		    "Free some space, or set CACHE_DIR, and run again."
+	need_space 20
+	if grep -q '^error: ' "$log"; then
+		sed -n '/^error: /,$p' "$log" | head -n 20 >&2
+		exit 1
+	fi
+	tail -n 15 "$log" >&2
+	die "$title failed" "The whole log is $log"
+}

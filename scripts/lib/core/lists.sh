@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: GPL-2.0
+# The files that people type: lists, and "key = value" lines.
+. "${BASH_SOURCE%/*}/common.sh"
+
+declare -gA VALUES
+
+# entries FILE: the lines of a list without comments, blanks, BOM or CR.
+entries()
+{
+	! LC_ALL=C read -rd '' <"$1" ||
+		die "${1#"$ROOT"/} is not plain text (UTF-16?)" "Save it as UTF-8."
+	LC_ALL=C sed -E -e '1s/^\xEF\xBB\xBF//; s/(^|\s)#.*//' \
+		-e 's/^\s+|\s+$//g; /^$/d' -- "$1"
+}
+
+# read_keys FILE RECORD KEY...: set VALUES[RECORD/KEY]. A key that is repeated
+# has a line for each value. Any other key is an error.
+read_keys()
+{
+	local file=$1 record=$2 lines line key
+	shift 2
+
+	for key; do VALUES[$record/$key]=; done
+	lines=$(entries "$file") || exit
+	while IFS= read -r line; do
+		[ -n "$line" ] || continue
+		[[ $line =~ ^([^=[:space:]]+)[[:space:]]*=[[:space:]]*(.*)$ ]] ||
+			die "${file#"$ROOT"/}: cannot use the line '$line'" "Write 'key = value'."
+		key=${BASH_REMATCH[1]}
+		[[ " $* " == *" $key "* ]] ||
+			die "${file#"$ROOT"/}: unknown key '$key'" "The keys are: $*"
+		VALUES[$record/$key]+=${VALUES[$record/$key]:+$'\n'}${BASH_REMATCH[2]}
+	done <<<"$lines"
+}
+
+# value RECORD KEY: its lines, or nothing.
+value()
+{
+	[ -z "${VALUES[$1/$2]:-}" ] || printf '%s\n' "${VALUES[$1/$2]}"
+}
+
+# among WORD LIST: whether a list of words has it.
+among()
+{
+	[[ " ${2//[[:space:]]/ } " == *" $1 "* ]]
+}

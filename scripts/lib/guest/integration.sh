@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0
+# The host's side of the tests in tests/integration/.
+. "${BASH_SOURCE%/*}/tap.sh"
+
+# The tests work the ethtool switches, so the default series is not enough.
+need_switches()
+{
+	local name
+
+	name=$(series_with offers switches)
+	[ "$SERIES" != "$MAIN_SERIES" ] || SERIES=$name
+	check_series
+	offered switches ||
+		die "the series $SERIES does not have the ethtool switches" \
+		    "Leave SERIES unset, or choose one that includes $name."
+	stack_patches >/dev/null
+}
+
+# scenario KERNEL LOG NAME ARGUMENT...: run tests/integration/NAME in a guest and
+# print its TAP, which is also kept in out/logs/LOG.tap. A fault in the guest
+# counts as one more failed test.
+scenario()
+{
+	local kernel=$1 name=$2 log=$OUT/logs/$2.tap command
+
+	printf -v command '%q ' "tests/integration/$3" "${@:4}"
+	mkdir -p "$OUT/logs"
+	"$ROOT/scripts/guest" "$kernel" "$name" scripts/in-guest/tests "$command" |
+		tee "$log" || echo "not ok the guest did not end cleanly; see $log"
+}
+
+# Read scenarios. Show each pass as it comes, then failures and the totals.
+verdict()
+{
+	sed -u '/^ok /w /dev/stderr' | tap_summary
+}

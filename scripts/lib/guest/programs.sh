@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0
+# The programs that run in the guest, built on the host into the cache.
+. "${BASH_SOURCE%/*}/kbuild.sh"
+. "${BASH_SOURCE%/*}/../queue/series.sh"
+
+# program SOURCE.c...: build one program and print its path. It is named for
+# the first source, and can include the headers of selftests/lib/ and kselftest.
+program()
+{
+	local name dir key
+	local flags=(-O2 -g -Wall -Wextra -Wno-unused-parameter -Wno-sign-compare
+		     -Wno-missing-field-initializers -Werror -D_GNU_SOURCE=
+		     -Wno-clobbered -static -pthread)
+
+	name=$(basename -- "$1" .c)
+	key=$({
+		echo "$BASE_DIR ${flags[*]}"
+		cat -- "$@" "$(dirname -- "$1")"/*.h "$ROOT"/selftests/*/*.h
+	} | digest)
+	dir=$CACHE_DIR/programs/$key
+	if [ ! -x "$dir/$name" ]; then
+		mkdir -p "$dir"
+		gcc "${flags[@]}" -I"$ROOT/selftests/lib" \
+		    -I"$BASE_DIR/src/tools/testing/selftests" \
+		    -o "$dir/$name.$BASHPID" "$@" ||
+			die "cannot compile $1" "See the messages above."
+		mv "$dir/$name.$BASHPID" "$dir/$name"
+	fi
+	echo "$dir/$name"
+}
+
+# test_program NAME: the same, for a test that a manifest names.
+test_program()
+{
+	local file
+
+	for file in "$ROOT"/{selftests,selftests/*,tests/integration}/"${1##*/}.c"; do
+		[ ! -f "$file" ] || { program "$file"; return; }
+	done
+	die "a manifest names the test $1, and selftests/ has no ${1##*/}.c" \
+	    "Correct the name, or restore the file."
+}
+
+# tests_of NAME...: the selftests that those series name for $CONFIG.
+tests_of()
+{
+	local name configs
+
+	for name; do value "$name" test; done | while read -r name configs; do
+		! among "$CONFIG" "${configs:-$CONFIG}" || echo "${name##*/}"
+	done
+}
+
+# The selftests that $SERIES must pass: those of each series in its stack.
+series_tests()
+{
+	# shellcheck disable=SC2046 # names
+	tests_of $(series_stack "$SERIES")
+}
+
+build_kernel_selftests()
+{
+	local dir=$1 net=$WORK/src/tools/testing/selftests/net
+
+	# libynl is generated inside the source, so keep it out of the others.
+	mkdir -p "$dir.new"
+	kmake headers
+	env -i PATH=/usr/bin:/bin make -C "$net" -j"$(nproc)" OUTPUT="$dir.new" \
+		KHDR_INCLUDES="-isystem $WORK/obj/usr/include" \
+		YNL_GENS='rt-addr rt-link rt-neigh rt-route' \
+		"$dir.new/tap" "$dir.new/tun"
+	mv -T "$dir.new" "$dir"
+}
+
+# Build the base's own tap and tun selftests, and print their folder.
+kernel_selftests()
+(
+	dir=$BASE_DIR/selftests
+
+	[ -d "$dir" ] || checkout selftests base
+	if [ ! -d "$dir" ]; then
+		rm -rf "$dir.new"
+		step "Building the kernel's tap and tun selftests" \
+		     kernel-selftests build_kernel_selftests "$dir"
+	fi
+	echo "$dir"
+)

@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: GPL-2.0
+# Reading a patch file, however it was saved: git decodes it. Needs $SCRATCH.
+. "${BASH_SOURCE%/*}/../core/base.sh"
+
+# mail_part FILE PART: print one of
+#
+#   mail      the file, without BOM or CR
+#   info      its Author, Email, Subject and Date lines
+#   message   the body, up to "---"
+#   diff      the rest: notes, diffstat and diff
+mail_part()
+{
+	local dir new
+
+	dir=$SCRATCH/mail-$(digest <"$1")
+	if [ ! -d "$dir" ]; then
+		new=$(mktemp -d "$dir.XXXXXX")
+		[ "$(LC_ALL=C sed '1s/^\xEF\xBB\xBF//' -- "$1" |
+		     plain_git --git-dir=/dev/null mailsplit -b -o"$new")" = 1 ] ||
+			die "$1 does not hold exactly one mail" "Save one patch in each file."
+		mv "$new/0001" "$new/mail"
+		plain_git --git-dir=/dev/null mailinfo --quoted-cr=strip \
+			"$new/message" "$new/diff" <"$new/mail" >"$new/info" || exit
+		mv -T "$new" "$dir" 2>/dev/null || true
+	fi
+	cat "$dir/$2"
+}
+
+# patch_field FILE Author|Email|Date|Subject: decoded, without [PATCH].
+patch_field()
+{
+	mail_part "$1" info | LC_ALL=C sed -n "s/^$2: //p"
+}
+
+need_mail()
+{
+	mail_part "$1" info >/dev/null
+	[[ $(patch_field "$1" Email) && $(patch_field "$1" Date) && $(patch_field "$1" Subject) ]] ||
+		die "$1 lacks a From, Date or Subject line" \
+		    "Write it with 'git format-patch' or 'make refresh', and save it as UTF-8."
+}
+
+# plain_mail FILE: decoded, for a program that is not git.
+plain_mail()
+{
+	printf 'From: %s <%s>\nSubject: [PATCH] %s\n\n' "$(patch_field "$1" Author)" \
+	       "$(patch_field "$1" Email)" "$(patch_field "$1" Subject)"
+	mail_part "$1" message
+	mail_part "$1" diff
+}
+
+# Filter a patch: keep what a person wrote, which is all but diffstat and diff.
+written_text()
+{
+	LC_ALL=C awk '
+	over || /^(diff -|Index: |--- [^ ])/ { over = 1; next }
+	cut && /^ [0-9]+ files? changed/ {
+		while (line[n] ~ /^ .* \| +([0-9]+|Bin)/)
+			n--
+		next
+	}
+	cut && /^ ((create|delete) mode|mode change) [0-7]+ / { next }
+	/^---$/ { cut = 1 }
+	{ line[++n] = $0 }
+	END {
+		while (n && line[n] ~ /^(---)?$/)
+			n--
+		for (i = 1; i <= n; i++)
+			print line[i]
+	}'
+}
+
+# patch_notes FILE: the "---" line and the text under it, if there is any.
+patch_notes()
+{
+	mail_part "$1" diff | written_text
+}
+
+# patch_headers FILE [PATTERN]: the headers that a commit has no room for, like
+# Cc, or those whose name matches.
+patch_headers()
+{
+	mail_part "$1" mail | LC_ALL=C awk -v only="^(${2:-.*}):" '
+	!NF { body = 1 }
+	/^[^ \t]/ { keep = tolower($0) ~ only &&
+			   tolower($0) !~ /^(from[ :]|date:|subject:|mime-|content-)/ }
+	keep && !body'
+}
+
+# touched_by FILE...: the paths that their diffs name.
+touched_by()
+{
+	local file
+
+	for file; do mail_part "$file" diff; done | LC_ALL=C sed -n 's,^+++ b/,,p' | sort -u
+}
