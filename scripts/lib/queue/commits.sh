@@ -2,13 +2,11 @@
 # Between patch files and commits of the base's repository. Needs $SCRATCH.
 . "${BASH_SOURCE%/*}/mail.sh"
 
-# Fetch the base if need be, and set SCRATCH.
-open_base()
+fetch_base()
 {
-	"$ROOT/scripts/packages" build
-	"$ROOT/scripts/fetch"
+	SERIES=all "$ROOT/scripts/packages" build
+	SERIES=all "$ROOT/scripts/fetch"
 	need_space 20
-	scratch
 }
 
 # git am needs a work tree. The sandbox is one with no file checked out.
