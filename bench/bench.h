@@ -10,7 +10,7 @@
 
 #include "controls.h"
 #include "netdev.h"
-#include "qdisc.h"
+#include "qdisc_counts.h"
 #include "reader.h"
 
 #define NS_PER_US	1000LL
@@ -177,7 +177,6 @@ static inline void set_ring(int ifindex, int ring)
 /* A root qdisc as "tc" makes it by default, but pfifo as long as fq_codel. */
 static inline void set_qdisc(int ifindex, const char *kind)
 {
-	struct tcmsg tcm = { .tcm_ifindex = ifindex, .tcm_parent = TC_H_ROOT };
 	struct tc_prio_qopt prio = {
 		3, { 1, 2, 2, 2, 1, 2, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1 }
 	};
@@ -188,9 +187,7 @@ static inline void set_qdisc(int ifindex, const char *kind)
 		err = qdisc_set(ifindex, TC_H_ROOT, kind, 10240);
 	} else {
 		/* That of qdisc_set() has one band in use. */
-		rtnl_init(&m, RTM_NEWQDISC, NLM_F_CREATE | NLM_F_REPLACE, &tcm,
-			  sizeof(tcm));
-		rtnl_put_str(&m, TCA_KIND, kind);
+		qdisc_request(&m, ifindex, TC_H_ROOT, kind);
 		rtnl_put(&m, TCA_OPTIONS, &prio, sizeof(prio));
 		err = rtnl_talk(&m);
 	}

@@ -3,21 +3,10 @@
  * where the packets went. Fails unless the flag makes the difference.
  */
 
-#include <error.h>
-
-#include "netdev.h"
-#include "qdisc.h"
-#include "reader.h"
+#include "bench.h"
 
 #define RING	64
 #define BURST	1000
-
-static long must(long ret, const char *what)
-{
-	if (ret < 0)
-		error(1, -ret, "cannot %s", what);
-	return ret;
-}
 
 static bool overload(enum reader_kind kind, bool flag)
 {

@@ -80,7 +80,7 @@ int main(int argc, char **argv)
 		must(sys_ret(fcntl(tuns[i], F_SETFL, O_NONBLOCK)),
 		     "set O_NONBLOCK");
 		must(link_add_addr(s.ifindex, addrs[i]), "add an address");
-		ns[i] = netns_open("/proc/thread-self/ns/net");
+		ns[i] = must(netns_open(NETNS_SELF), "open a namespace");
 	}
 
 	if (pinned)

@@ -7,8 +7,8 @@
 #include <netinet/tcp.h>
 
 #include "bench.h"
-#include "progs.h"
 #include "vhost_tx.h"
+#include "xdp.h"
 
 #define BURST	VHOST_BATCH
 #define WARM_UP	10
@@ -100,17 +100,12 @@ static void csum_setup(void)
 /* Route to a second guest. */
 static void forward_setup(void)
 {
-	__u16 words[sizeof(frame.wire.ip) / 2];
-	unsigned int sum = 0;
-
 	must(write_file("/proc/sys/net/ipv4/ip_forward", "1"), "forward");
 	guest_receives_from(add_tap("tap1", 0, "198.51.100.1"));
 	frame.wire.ip.daddr = inet_addr("198.51.100.2");
 	frame.wire.ip.check = 0;
-	memcpy(words, &frame.wire.ip, sizeof(words));
-	for (int i = 0; i < sizeof(words) / sizeof(*words); i++)
-		sum += words[i];
-	frame.wire.ip.check = ~(sum % 0xffff);
+	frame.wire.ip.check = ip_checksum(&frame.wire.ip,
+					  sizeof(frame.wire.ip));
 }
 
 static int forward_round(void)
@@ -121,9 +116,7 @@ static int forward_round(void)
 
 static void xdp_drop_setup(void)
 {
-	struct bpf_insn insns[] = { INSN_MOV(0, XDP_DROP), INSN_EXIT };
-
-	must(xdp_install(ifindex, insns, sizeof(insns)), "attach XDP");
+	must(xdp_set_verdict(ifindex, XDP_DROP), "attach XDP");
 }
 
 static int xdp_drop_round(void)
@@ -133,9 +126,7 @@ static int xdp_drop_round(void)
 
 static void xdp_pass_setup(void)
 {
-	struct bpf_insn insns[] = { INSN_MOV(0, XDP_PASS), INSN_EXIT };
-
-	must(xdp_install(ifindex, insns, sizeof(insns)), "attach XDP");
+	must(xdp_set_verdict(ifindex, XDP_PASS), "attach XDP");
 }
 
 static void rtt_setup(void)

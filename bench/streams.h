@@ -6,6 +6,7 @@
 #include <linux/tcp.h>
 
 #include "bench.h"
+#include "netns_fd.h"
 
 #define MAX_STREAMS	64
 #define CHUNK		(128 * 1024)
@@ -43,16 +44,6 @@ static inline void *stream_sink(void *fd)
 	return NULL;
 }
 
-static inline int netns_open(const char *path)
-{
-	return must(sys_ret(open(path, O_RDONLY)), "open a namespace");
-}
-
-static inline void netns_join(int ns)
-{
-	must(sys_ret(setns(ns, CLONE_NEWNET)), "join a namespace");
-}
-
 /* On exit it is reset, and so sends nothing into the next measurement. */
 static inline int stream_socket(void)
 {
@@ -73,12 +64,12 @@ static inline void streams_start(struct streams *s, int near, int far,
 	socklen_t len = sizeof(to);
 	int i, listener;
 
-	netns_join(far);
+	must(netns_join(far), "join a namespace");
 	listener = stream_socket();
 	if (bind(listener, (void *)&to, len) || listen(listener, MAX_STREAMS) ||
 	    getsockname(listener, (void *)&to, &len))
 		error(1, errno, "cannot listen on %s", addr);
-	netns_join(near);
+	must(netns_join(near), "join a namespace");
 
 	for (i = 0; i < s->count; i++) {
 		s->fds[i] = stream_socket();

@@ -22,8 +22,8 @@ int main(int argc, char **argv)
 	s.count = number_arg(argv[5], 1, MAX_STREAMS);
 
 	for (i = 1; i >= 0; i--) {
-		ns[i] = netns_open(argv[2 + i]);
-		netns_join(ns[i]);
+		ns[i] = must(netns_open(argv[2 + i]), "open a namespace");
+		must(netns_join(ns[i]), "join a namespace");
 		must(netns_mount_sysfs(), "mount sysfs");
 		if ((must(tun_sysfs_flags("tun0"), "read tun_flags") &
 		     IFF_BACKPRESSURE) != variant_flags(argv[1]))

@@ -12,7 +12,9 @@
 #include <netinet/ip_icmp.h>
 
 #include "bench.h"
-#include "veth/pair.h"
+#include "netns_fd.h"
+#include "spin.h"
+#include "veth.h"
 
 #define SLOW_USECS	200
 #define PING_EVERY	(10 * NS_PER_MS)
@@ -24,16 +26,10 @@ struct echo {
 	long long sent;
 };
 
-static struct pair pair = { .tx.name = "veth0", .rx.name = "peer0" };
+static struct end tx = { "veth0" }, rx = { "peer0" };
+static struct sender sender;
 static double rtts[MAX_PINGS + 1];
 static int bytes, pinger, pings, replies;
-
-static int new_namespace(void)
-{
-	must(netns_enter(), "make a network namespace");
-	return must(sys_ret(open("/proc/thread-self/ns/net", O_RDONLY)),
-		    "open the namespace");
-}
 
 /* There is no ARP, so both ends have the same link address. */
 static void bring_up(const struct end *end, const char *addr)
@@ -49,8 +45,8 @@ static void bring_up(const struct end *end, const char *addr)
 static void poll_by_timer(void)
 {
 	must(netns_mount_sysfs() ?:
-	     end_write(&pair.rx, "gro_flush_timeout", "200000") ?:
-	     end_write(&pair.rx, "napi_defer_hard_irqs", "100"),
+	     end_write(&rx, "gro_flush_timeout", "200000") ?:
+	     end_write(&rx, "napi_defer_hard_irqs", "100"),
 	     "defer the polls");
 }
 
@@ -60,8 +56,8 @@ static void receiver_start(const char *kind)
 	int sink = socket(AF_INET, SOCK_DGRAM, 0);
 
 	must(sys_ret(bind(sink, (void *)&at, sizeof(at))), "open the sink");
-	must(end_offload(&pair.rx, ETHTOOL_SGRO, true), "turn GRO on");
-	bring_up(&pair.rx, PKT_PEER);
+	must(end_offload(&rx, ETHTOOL_SGRO, true), "turn GRO on");
+	bring_up(&rx, PKT_PEER);
 	if (!strcmp(kind, "batched")) {
 		poll_by_timer();
 		return;
@@ -69,39 +65,36 @@ static void receiver_start(const char *kind)
 	if (!strcmp(kind, "stack"))
 		must(socket_slow_down(sink, SLOW_USECS), "slow the socket");
 	else if (!strcmp(kind, "xdp"))
-		must(end_xdp(&pair.rx, SLOW_USECS), "attach XDP");
+		must(xdp_slow_down(rx.ifindex, SLOW_USECS), "attach XDP");
 	else if (either_arg(kind, "inline", "thread"))
 		return;
-	must(netns_mount_sysfs() ?: end_write(&pair.rx, "threaded", "1"),
+	must(netns_mount_sysfs() ?: end_write(&rx, "threaded", "1"),
 	     "start the NAPI thread");
 }
 
 /* Like "ip link add type veth", which leaves all queues but one unused. */
 static void setup(const char *qdisc, const char *receiver)
 {
-	int near = new_namespace();
-	struct rtnl_msg m;
+	int near = must(netns_create(), "make a network namespace");
 
 	must(netns_enter(), "make a network namespace");
-	must(pair_create(&pair, 0, 0), "create the pair");
-	must(end_offload(&pair.tx, ETHTOOL_STSO, false), "turn TSO off");
-	link_request(&m, RTM_SETLINK, pair.tx.ifindex);
-	rtnl_put_u32(&m, IFLA_NET_NS_FD, near);
-	must(rtnl_talk(&m), "move the sender");
+	must(veth_create(&tx, &rx, 0, 0), "create the pair");
+	must(end_offload(&tx, ETHTOOL_STSO, false), "turn TSO off");
+	must(link_move(tx.ifindex, near), "move the sender");
 	receiver_start(receiver);
 
-	must(sys_ret(setns(near, CLONE_NEWNET)), "change namespace");
-	pair.tx.ifindex = if_nametoindex(pair.tx.name);
-	set_qdisc(pair.tx.ifindex, qdisc);
-	bring_up(&pair.tx, PKT_LOCAL);
-	must(sender_open(&pair.sender, SENDER_UDP, 0, 0), "open the sender");
+	must(netns_join(near), "change namespace");
+	tx.ifindex = if_nametoindex(tx.name);
+	set_qdisc(tx.ifindex, qdisc);
+	bring_up(&tx, PKT_LOCAL);
+	must(sender_open(&sender, SENDER_UDP, 0, 0), "open the sender");
 	pinger = must(sys_ret(socket(AF_INET, SOCK_RAW | SOCK_NONBLOCK,
 				     IPPROTO_ICMP)), "open the ping socket");
 }
 
 static void set_tx_usecs(int usecs)
 {
-	int err = end_coalesce(&pair.tx, usecs, 0);
+	int err = end_coalesce(&tx, usecs, 0);
 
 	if (err == -EOPNOTSUPP)
 		lacking("veth has no tx-usecs");
@@ -145,7 +138,7 @@ static void flood_for(long long ns)
 
 	while (now_ns() < end)
 		for (i = 0; i < 8; i++)
-			sender_udp(&pair.sender, zeros, bytes);
+			sender_udp(&sender, zeros, bytes);
 }
 
 /* veth counts a packet as sent when the receiver takes it from the ring. */
@@ -153,7 +146,7 @@ static long received(void)
 {
 	struct rtnl_link_stats64 stats = {};
 
-	must(link_stats(pair.tx.ifindex, &stats), "read the counters");
+	must(link_stats(tx.ifindex, &stats), "read the counters");
 	return stats.tx_packets;
 }
 
@@ -209,6 +202,6 @@ int main(int argc, char **argv)
 	figure("pings_lost", pings - replies);
 	figure("received", (double)packets * NS_PER_S / length);
 	figure("cost", (double)length / packets);
-	must(link_delete(pair.tx.ifindex), "delete the pair");
+	must(link_delete(tx.ifindex), "delete the pair");
 	return 0;
 }

@@ -6,7 +6,7 @@
 
 #include "controls.h"
 #include "progs.h"
-#include "qdisc.h"
+#include "qdisc_counts.h"
 #include "reader.h"
 
 #define DEV		"tap0"

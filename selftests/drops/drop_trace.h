@@ -8,7 +8,7 @@
 
 #include <sys/stat.h>
 
-#include "tun_dev.h"
+#include "netns.h"
 
 #define TRACEFS		"/sys/kernel/tracing"
 #define DROP_TRACE	TRACEFS "/instances/tun_drops"

@@ -3,11 +3,17 @@
 #ifndef TUNTAP_DROPS_H
 #define TUNTAP_DROPS_H
 
+#include <sys/uio.h>
+
 #include "kselftest_harness.h"
 
+#include "addr.h"
 #include "drop_trace.h"
-#include "progs.h"
+#include "tun_queue.h"
 #include "vhost_tx.h"
+#include "xdp.h"
+
+#define DUT_NAME	"dut0"
 
 #define TUN		(IFF_TUN | IFF_NO_PI)
 #define TAP		(IFF_TAP | IFF_NO_PI)
@@ -37,17 +43,13 @@ static inline void dut_mark(struct __test_metadata *_metadata, struct dut *d)
 		drop_trace_take(NULL, &matches);
 }
 
-/* Unlike tun_open(), this does not imply IFF_NO_PI. */
 static inline void dut_setup(struct __test_metadata *_metadata, struct dut *d,
 			     int flags)
 {
-	struct ifreq ifr = { .ifr_name = "dut0", .ifr_flags = flags };
-
 	ASSERT_EQ(0, netns_enter());
-	d->fd = open("/dev/net/tun", O_RDWR | O_CLOEXEC);
+	d->fd = tun_create(DUT_NAME, flags);
 	ASSERT_GE(d->fd, 0);
-	ASSERT_EQ(0, ioctl(d->fd, TUNSETIFF, &ifr));
-	d->ifindex = if_nametoindex(ifr.ifr_name);
+	d->ifindex = if_nametoindex(DUT_NAME);
 	ASSERT_EQ(0, link_add_addr(d->ifindex, PKT_LOCAL));
 	ASSERT_EQ(0, link_up(d->ifindex));
 	d->sink = frame_sink();
@@ -76,9 +78,7 @@ static inline void dut_batch(struct __test_metadata *_metadata, struct dut *d,
 static inline void dut_set_verdict(struct __test_metadata *_metadata,
 				   struct dut *d, int verdict)
 {
-	struct bpf_insn insns[] = { INSN_MOV(0, verdict), INSN_EXIT };
-
-	ASSERT_EQ(0, xdp_install(d->ifindex, insns, sizeof(insns)));
+	ASSERT_EQ(0, xdp_set_verdict(d->ifindex, verdict));
 	dut_mark(_metadata, d);
 }
 

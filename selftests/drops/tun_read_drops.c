@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A read takes a packet off the ring, which is then either sent or dropped. */
 #include "drops.h"
+#include "sender.h"
 
 #define LEN		(ETH_HLEN + (int)sizeof(struct pkt_wire))
 #define VLAN_LEN	(LEN + 4)

@@ -3,6 +3,7 @@
  * reason.
  */
 #include "drops.h"
+#include "macvtap.h"
 
 #define N	10
 #define NAPI	(TAP_VNET | IFF_NAPI | IFF_MULTI_QUEUE)

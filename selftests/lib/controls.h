@@ -3,12 +3,11 @@
 #ifndef TUNTAP_CONTROLS_H
 #define TUNTAP_CONTROLS_H
 
+#include "ethtool.h"
 #include "rtnl.h"
 #include "tun_dev.h"
 
-#include <linux/ethtool.h>
 #include <linux/genetlink.h>
-#include <linux/sockios.h>
 
 #define MAX_STRINGS	4096
 
@@ -21,20 +20,6 @@
 #define QSTATS_TX_WAKE		34
 
 #define WHOLE_DEVICE	-1
-
-static inline int ethtool(const char *dev, void *cmd)
-{
-	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	struct ifreq ifr = { .ifr_data = cmd };
-	int err;
-
-	if (fd < 0)
-		return -errno;
-	snprintf(ifr.ifr_name, sizeof(ifr.ifr_name), "%s", dev);
-	err = sys_ret(ioctl(fd, SIOCETHTOOL, &ifr));
-	close(fd);
-	return err;
-}
 
 /* The position of @name in the string set @set. */
 static inline int ethtool_find(const char *dev, int set, const char *name)
@@ -97,21 +82,9 @@ static inline void genl_init(struct rtnl_msg *m, int family, int flags, int cmd)
 	m->nh.nlmsg_flags &= ~NLM_F_ACK;
 }
 
-/* Send @m and replace it with the first batch of answers. Return its size. */
 static inline int genl_talk(struct rtnl_msg *m)
 {
-	int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_GENERIC);
-	int ret;
-
-	if (fd < 0)
-		return -errno;
-	ret = sys_ret(send(fd, m, m->nh.nlmsg_len, 0));
-	if (ret > 0)
-		ret = sys_ret(recv(fd, m, sizeof(*m), 0));
-	if (ret > 0 && m->nh.nlmsg_type == NLMSG_ERROR)
-		memcpy(&ret, m->data, sizeof(ret));
-	close(fd);
-	return ret;
+	return netlink_talk(NETLINK_GENERIC, m);
 }
 
 /* An attribute that holds a number of 16 or 32 bits. */

@@ -3,8 +3,6 @@
 #ifndef TUNTAP_LINK_H
 #define TUNTAP_LINK_H
 
-#include <arpa/inet.h>
-
 #include "netns.h"
 #include "rtnl.h"
 
@@ -38,16 +36,6 @@ static inline int link_down(int ifindex)
 	return link_set_flag(ifindex, IFF_UP, false);
 }
 
-/* On a tun device this is the size of every ring. */
-static inline int link_set_txqlen(int ifindex, int len)
-{
-	struct rtnl_msg m;
-
-	link_request(&m, RTM_SETLINK, ifindex);
-	rtnl_put_u32(&m, IFLA_TXQLEN, len);
-	return rtnl_talk(&m);
-}
-
 /* Attach the XDP program @prog in driver mode, or detach with -1. */
 static inline int link_set_xdp(int ifindex, int prog)
 {
@@ -60,21 +48,6 @@ static inline int link_set_xdp(int ifindex, int prog)
 	rtnl_put_u32(&m, IFLA_XDP_FLAGS, XDP_FLAGS_DRV_MODE);
 	rtnl_nest_end(&m, nest);
 	return rtnl_talk(&m);
-}
-
-/* Add @addr/24 and turn ARP off, so that the subnet is reachable at once. */
-static inline int link_add_addr(int ifindex, const char *addr)
-{
-	struct ifaddrmsg ifa = {
-		.ifa_family = AF_INET,
-		.ifa_prefixlen = 24,
-		.ifa_index = ifindex,
-	};
-	struct rtnl_msg m;
-
-	rtnl_init(&m, RTM_NEWADDR, NLM_F_CREATE, &ifa, sizeof(ifa));
-	rtnl_put_u32(&m, IFA_LOCAL, inet_addr(addr));
-	return rtnl_talk(&m) ?: link_set_flag(ifindex, IFF_NOARP, true);
 }
 
 static inline int link_stats(int ifindex, struct rtnl_link_stats64 *stats)

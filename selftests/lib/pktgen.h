@@ -5,7 +5,8 @@
 
 #include <stdarg.h>
 
-#include "packet.h"
+#include "netns.h"
+#include "wire.h"
 
 #define PKTGEN_DIR	"/proc/thread-self/net/pktgen/"
 /* pktgen numbers its packets from here. */
@@ -53,12 +54,6 @@ static inline int pktgen_run(void)
 static inline int pktgen_stop(void)
 {
 	return pktgen_write("pgctrl", "stop\n");
-}
-
-/* Forget what pktgen_add() set up. */
-static inline int pktgen_reset(void)
-{
-	return pktgen_write("pgctrl", "reset\n");
 }
 
 #endif

@@ -1,31 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* BPF programs of a few instructions each. Failures return -errno. */
+/* BPF programs that steer and filter on tun. Failures return -errno. */
 #ifndef TUNTAP_PROGS_H
 #define TUNTAP_PROGS_H
 
-#include "insn.h"
 #include "netdev.h"
-
-/* Send what is written to a tap back to its own ring, as XDP frames. */
-static inline int xdp_reflect(int ifindex)
-{
-	struct bpf_insn insns[] = { INSN_MOV(0, XDP_TX), INSN_EXIT };
-
-	return xdp_install(ifindex, insns, sizeof(insns));
-}
-
-/* Send what is written to a tap to the device @to, as XDP frames. */
-static inline int xdp_redirect(int ifindex, int to)
-{
-	struct bpf_insn insns[] = {
-		INSN_MOV(1, to),
-		INSN_MOV(2, 0),
-		INSN(BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_redirect),
-		INSN_EXIT,
-	};
-
-	return xdp_install(ifindex, insns, sizeof(insns));
-}
+#include "xdp.h"
 
 static inline int tun_install(int fd, unsigned long cmd,
 			      const struct bpf_insn *insns, size_t size)
@@ -48,16 +27,23 @@ static inline int tun_steer_by_mark(int fd)
 	return tun_install(fd, TUNSETSTEERINGEBPF, insns, sizeof(insns));
 }
 
-static inline int counter_create(void)
+/* An array map with a single value of @size bytes. */
+static inline int map_create(int size, int flags)
 {
 	union bpf_attr attr;
 
 	memset(&attr, 0, sizeof(attr));
 	attr.map_type = BPF_MAP_TYPE_ARRAY;
+	attr.map_flags = flags;
 	attr.key_size = sizeof(__u32);
-	attr.value_size = sizeof(__u64);
+	attr.value_size = size;
 	attr.max_entries = 1;
 	return sys_bpf(BPF_MAP_CREATE, &attr);
+}
+
+static inline int counter_create(void)
+{
+	return map_create(sizeof(__u64), 0);
 }
 
 static inline long counter_read(int counter)

@@ -12,24 +12,32 @@
 #define MQ_HANDLE	0x10000U
 #define MQ_CHILD(queue)	(MQ_HANDLE + (queue) + 1)
 
-/* Put a @kind at @parent. @limit is in packets, for pfifo and fq_codel. Like
- * "tc qdisc replace", this keeps a qdisc that is already of that kind.
- */
-static inline int qdisc_set(int ifindex, __u32 parent, const char *kind,
-			    int limit)
+/* Begin a "tc qdisc replace". The caller adds TCA_OPTIONS. */
+static inline void qdisc_request(struct rtnl_msg *m, int ifindex, __u32 parent,
+				 const char *kind)
 {
 	struct tcmsg tcm = {
 		.tcm_ifindex = ifindex,
 		.tcm_parent = parent,
 		.tcm_handle = strcmp(kind, "mq") ? 0 : MQ_HANDLE,
 	};
+
+	rtnl_init(m, RTM_NEWQDISC, NLM_F_CREATE | NLM_F_REPLACE, &tcm,
+		  sizeof(tcm));
+	rtnl_put_str(m, TCA_KIND, kind);
+}
+
+/* Put a @kind at @parent. @limit is in packets, for pfifo and fq_codel. Like
+ * "tc qdisc replace", this keeps a qdisc that is already of that kind.
+ */
+static inline int qdisc_set(int ifindex, __u32 parent, const char *kind,
+			    int limit)
+{
 	struct tc_prio_qopt prio = { .bands = 2 };
 	struct rtattr *nest;
 	struct rtnl_msg m;
 
-	rtnl_init(&m, RTM_NEWQDISC, NLM_F_CREATE | NLM_F_REPLACE, &tcm,
-		  sizeof(tcm));
-	rtnl_put_str(&m, TCA_KIND, kind);
+	qdisc_request(&m, ifindex, parent, kind);
 	if (!strcmp(kind, "pfifo")) {
 		rtnl_put_u32(&m, TCA_OPTIONS, limit);
 	} else if (!strcmp(kind, "fq_codel")) {
@@ -78,23 +86,6 @@ static inline int qdisc_qlen(int ifindex, __u32 parent)
 	struct gnet_stats_queue stats = {};
 
 	return qdisc_stats(ifindex, parent, &stats) ?: (int)stats.qlen;
-}
-
-static inline int qdisc_drops(int ifindex, __u32 parent)
-{
-	struct gnet_stats_queue stats = {};
-
-	return qdisc_stats(ifindex, parent, &stats) ?: (int)stats.drops;
-}
-
-/* Not only NETDEV_TX_BUSY counts: so does the packet that an empty fifo or
- * fq_codel lets straight through to a stopped queue. prio never does that.
- */
-static inline int qdisc_requeues(int ifindex, __u32 parent)
-{
-	struct gnet_stats_queue stats = {};
-
-	return qdisc_stats(ifindex, parent, &stats) ?: (int)stats.requeues;
 }
 
 #endif

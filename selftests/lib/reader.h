@@ -13,6 +13,7 @@
 #include <sys/epoll.h>
 
 #include "packet.h"
+#include "tun_dev.h"
 #include "vhost_rx.h"
 
 enum reader_kind {

@@ -9,7 +9,7 @@
 
 #include "netdev.h"
 #include "progs.h"
-#include "qdisc.h"
+#include "qdisc_counts.h"
 #include "reader.h"
 
 #define RIG_NAME	"rig0"

@@ -3,10 +3,9 @@
 #ifndef TUNTAP_RTNL_H
 #define TUNTAP_RTNL_H
 
-#include <errno.h>
-#include <string.h>
 #include <sys/socket.h>
-#include <unistd.h>
+
+#include "netns.h"
 
 #include <linux/rtnetlink.h>
 
@@ -61,21 +60,31 @@ static inline void rtnl_nest_end(struct rtnl_msg *m, struct rtattr *nest)
 	nest->rta_len = (char *)m + m->nh.nlmsg_len - (char *)nest;
 }
 
-/* Send @m and replace it with the first answer: data, or else the ACK. */
-static inline int rtnl_talk(struct rtnl_msg *m)
+/* Send @m and replace it with the first batch of answers. Return its size, or 0
+ * for an ACK.
+ */
+static inline int netlink_talk(int protocol, struct rtnl_msg *m)
 {
-	int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
-	int err = 0;
+	int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, protocol);
+	int ret;
 
 	if (fd < 0)
 		return -errno;
-	if (send(fd, m, m->nh.nlmsg_len, 0) < 0 ||
-	    recv(fd, m, sizeof(*m), 0) < 0)
-		err = -errno;
-	else if (m->nh.nlmsg_type == NLMSG_ERROR)
-		memcpy(&err, m->data, sizeof(err));
+	ret = sys_ret(send(fd, m, m->nh.nlmsg_len, 0));
+	if (ret > 0)
+		ret = sys_ret(recv(fd, m, sizeof(*m), 0));
+	if (ret > 0 && m->nh.nlmsg_type == NLMSG_ERROR)
+		memcpy(&ret, m->data, sizeof(ret));
 	close(fd);
-	return err;
+	return ret;
+}
+
+/* Send @m and replace it with the first answer: data, or else the ACK. */
+static inline int rtnl_talk(struct rtnl_msg *m)
+{
+	int ret = netlink_talk(NETLINK_ROUTE, m);
+
+	return ret < 0 ? ret : 0;
 }
 
 static inline struct rtattr *rta_find(struct rtattr *rta, int len, int type)

@@ -15,8 +15,9 @@
 #include <linux/virtio_ring.h>
 
 #include "deadline.h"
-#include "tun_dev.h"
+#include "netns.h"
 
+#define VHOST_RX_QUEUE	0
 #define VHOST_RX_BUFS	256
 #define VHOST_RX_BUF	2048
 #define VHOST_RX_MEM	((VHOST_RX_BUFS + 8) * VHOST_RX_BUF)
@@ -28,6 +29,7 @@ struct vhost_rx {
 	char *mem;		/* the buffers, then the ring */
 	struct vring ring;
 	__u16 posted, taken;
+	int index;		/* of the virtqueue */
 };
 
 static inline void vhost_rx_close(struct vhost_rx *v)
@@ -40,10 +42,11 @@ static inline void vhost_rx_close(struct vhost_rx *v)
 
 static inline int vhost_rx_setup(struct vhost_rx *v, __u64 features)
 {
-	struct vhost_vring_state num = { .num = VHOST_RX_BUFS };
-	struct vhost_vring_file kick = { .fd = v->kick };
-	struct vhost_vring_file call = { .fd = v->call };
+	struct vhost_vring_state num = { v->index, VHOST_RX_BUFS };
+	struct vhost_vring_file kick = { v->index, v->kick };
+	struct vhost_vring_file call = { v->index, v->call };
 	struct vhost_vring_addr addr = {
+		.index = v->index,
 		.desc_user_addr = (uintptr_t)v->ring.desc,
 		.avail_user_addr = (uintptr_t)v->ring.avail,
 		.used_user_addr = (uintptr_t)v->ring.used,
@@ -73,12 +76,12 @@ static inline int vhost_rx_setup(struct vhost_rx *v, __u64 features)
 /* Every packet comes after a struct virtio_net_hdr. @vnet_hdr says whether the
  * backend supplies that; if not, vhost-net does.
  */
-static inline int vhost_rx_open(struct vhost_rx *v, bool vnet_hdr)
+static inline int vhost_queue_open(struct vhost_rx *v, int index, bool vnet_hdr)
 {
 	__u64 features = vnet_hdr ? 0 : 1ULL << VHOST_NET_F_VIRTIO_NET_HDR;
 	int i, err;
 
-	*v = (struct vhost_rx) {};
+	*v = (struct vhost_rx) { .index = index };
 	v->fd = open("/dev/vhost-net", O_RDWR | O_CLOEXEC);
 	if (v->fd < 0)
 		return -errno;
@@ -108,10 +111,15 @@ static inline int vhost_rx_open(struct vhost_rx *v, bool vnet_hdr)
 	return err;
 }
 
+static inline int vhost_rx_open(struct vhost_rx *v, bool vnet_hdr)
+{
+	return vhost_queue_open(v, VHOST_RX_QUEUE, vnet_hdr);
+}
+
 /* Start to serve from the file @backend, or stop with -1. */
 static inline int vhost_rx_backend(struct vhost_rx *v, int backend)
 {
-	struct vhost_vring_file file = { .fd = backend };
+	struct vhost_vring_file file = { v->index, backend };
 
 	return sys_ret(ioctl(v->fd, VHOST_NET_SET_BACKEND, &file));
 }

@@ -8,7 +8,7 @@
 
 #include <stddef.h>
 
-#include "packet.h"
+#include "sink.h"
 #include "vhost_rx.h"
 
 #define VHOST_TX_QUEUE	1
@@ -66,18 +66,7 @@ static inline void frame_make_gso(struct frame *f)
 /* A socket that receives those frames, and never blocks. */
 static inline int frame_sink(void)
 {
-	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-	struct sockaddr_in at = { AF_INET, htons(PKT_PORT) };
-	int size = 1 << 24, err;
-
-	if (fd < 0)
-		return -errno;
-	if (!setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &size, sizeof(size)) &&
-	    !bind(fd, (void *)&at, sizeof(at)))
-		return fd;
-	err = -errno;
-	close(fd);
-	return err;
+	return udp_sink(SOCK_NONBLOCK, 1 << 24);
 }
 
 static inline void vhost_tx_close(struct vhost_tx *v)
@@ -88,34 +77,14 @@ static inline void vhost_tx_close(struct vhost_tx *v)
 /* @tap needs IFF_VNET_HDR. */
 static inline int vhost_tx_open(struct vhost_tx *v, int tap)
 {
-	struct vhost_vring_state num = { VHOST_TX_QUEUE, VHOST_RX_BUFS };
-	struct vhost_vring_file backend = { VHOST_TX_QUEUE, tap };
-	struct vhost_vring_file kick = { VHOST_TX_QUEUE };
-	struct vhost_vring_file call = { VHOST_TX_QUEUE };
-	struct vhost_vring_addr addr = { VHOST_TX_QUEUE };
-	struct vhost_vring_file no_rx_kick = { 0, -1 };
-	struct vhost_rx *vq = &v->vq;
-	int err;
+	int err = vhost_queue_open(&v->vq, VHOST_TX_QUEUE, true);
 
-	v->added = 0;
-	err = vhost_rx_open(vq, true);
 	if (err)
 		return err;
-
-	kick.fd = vq->kick;
-	call.fd = vq->call;
-	addr.desc_user_addr = (uintptr_t)vq->ring.desc;
-	addr.avail_user_addr = (uintptr_t)vq->ring.avail;
-	addr.used_user_addr = (uintptr_t)vq->ring.used;
-	if (ioctl(vq->fd, VHOST_SET_VRING_KICK, &no_rx_kick) ||
-	    ioctl(vq->fd, VHOST_SET_VRING_NUM, &num) ||
-	    ioctl(vq->fd, VHOST_SET_VRING_ADDR, &addr) ||
-	    ioctl(vq->fd, VHOST_SET_VRING_KICK, &kick) ||
-	    ioctl(vq->fd, VHOST_SET_VRING_CALL, &call) ||
-	    ioctl(vq->fd, VHOST_NET_SET_BACKEND, &backend)) {
-		err = -errno;
+	v->added = 0;
+	err = vhost_rx_backend(&v->vq, tap);
+	if (err)
 		vhost_tx_close(v);
-	}
 	return err;
 }
 

@@ -19,15 +19,17 @@ static int backlog(struct pair *p)
 	return qdisc_qlen(p->tx.ifindex, TC_H_ROOT);
 }
 
-static void setup(struct __test_metadata *_metadata, struct pair *p,
+/* Return false if the test is skipped. */
+static bool setup(struct __test_metadata *_metadata, struct pair *p,
 		  const char *name)
 {
 	if (geteuid())
-		SKIP(return, "needs root");
+		SKIP(return false, "needs root");
 	ASSERT_EQ(0, pair_open(p, name, 1, 1));
 	if (bql_limit(p) == -ENOENT)
-		SKIP(return, "veth has no BQL");
+		SKIP(return false, "veth has no BQL");
 	ASSERT_EQ(0, qdisc_set(p->tx.ifindex, TC_H_ROOT, "pfifo", QDISC_LIMIT));
+	return true;
 }
 
 /* Stall the receiver. A poll that defers its "interrupt" is not scheduled by
@@ -72,8 +74,7 @@ FIXTURE_SETUP(held)
 {
 	struct pair *p = &self->p;
 
-	setup(_metadata, p, "veth0");
-	if (_metadata->exit_code == KSFT_SKIP)
+	if (!setup(_metadata, p, "veth0"))
 		return;
 	ASSERT_EQ(0, end_write(&p->tx, BQL_DIR "limit_min", variant->limit));
 	ASSERT_EQ(0, end_write(&p->tx, BQL_DIR "limit_max", variant->limit));
@@ -169,7 +170,7 @@ static long tx_usecs(const struct end *end)
 {
 	struct ethtool_coalesce ec = { .cmd = ETHTOOL_GCOALESCE };
 
-	return end_ethtool(end, &ec) ?: (long)ec.tx_coalesce_usecs;
+	return ethtool(end->name, &ec) ?: (long)ec.tx_coalesce_usecs;
 }
 
 TEST_F(coalesce, each_end_has_tx_usecs_only)

@@ -38,7 +38,7 @@ static int set_channels(const struct end *end, int count)
 		.tx_count = count,
 	};
 
-	return end_ethtool(end, &channels);
+	return ethtool(end->name, &channels);
 }
 
 /* Make a change, and see traffic go on. */
@@ -110,7 +110,7 @@ TEST_F(load, xdp_toggles)
 	/* XDP wants a ring for each of the sender's queues. */
 	CHANGE(set_channels(&p->tx, 2));
 	for (int i = 0; i < ROUNDS; i++) {
-		CHANGE(end_xdp(&p->rx, 0));
+		CHANGE(xdp_slow_down(p->rx.ifindex, 0));
 		CHANGE(link_set_xdp(p->rx.ifindex, -1));
 		CHANGE(end_offload(&p->rx, ETHTOOL_SGRO, false));
 	}

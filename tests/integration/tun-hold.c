@@ -5,33 +5,25 @@
  * behind that keeps it open and never reads. Print that process's id.
  */
 #include <err.h>
-#include <fcntl.h>
-#include <net/if.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
-#include <linux/if_tun.h>
+#include "tun_dev.h"
 
 int main(int argc, char **argv)
 {
-	struct ifreq ifr = {};
-	int queues, fd;
+	int queues, flags, fd;
 	pid_t pid;
 
 	if (argc != 4)
 		errx(1, "usage: tun-hold NAME QUEUES FLAGS");
 	queues = atoi(argv[2]);
-	snprintf(ifr.ifr_name, sizeof(ifr.ifr_name), "%s", argv[1]);
-	ifr.ifr_flags = IFF_TUN | IFF_NO_PI | strtol(argv[3], NULL, 0);
+	flags = IFF_TUN | strtol(argv[3], NULL, 0);
 	if (queues > 1)
-		ifr.ifr_flags |= IFF_MULTI_QUEUE;
+		flags |= IFF_MULTI_QUEUE;
 
 	while (queues-- > 0) {
-		fd = open("/dev/net/tun", O_RDWR);
-		if (fd < 0 || ioctl(fd, TUNSETIFF, &ifr))
-			err(1, "%s", argv[1]);
+		fd = tun_open(argv[1], flags);
+		if (fd < 0)
+			errx(1, "%s: %s", argv[1], strerror(-fd));
 	}
 
 	pid = fork();

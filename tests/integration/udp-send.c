@@ -15,6 +15,7 @@
 #include <sys/socket.h>
 
 #include "udp.h"
+#include "wire.h"
 
 #define EXIT_BLOCKED 2
 
@@ -30,7 +31,7 @@ static bool send_one(int fd, const char *address, unsigned int seq)
 {
 	struct sockaddr_in to = {
 		.sin_family = AF_INET,
-		.sin_port = htons(SINK_PORT),
+		.sin_port = htons(PKT_PORT),
 	};
 	struct datagram data = { .seq = seq };
 

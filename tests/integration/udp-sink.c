@@ -2,30 +2,21 @@
 /* Count the datagrams of udp-send. Any shorter datagram is a label: print
  * "LABEL RECEIVED REORDERED" and count afresh.
  */
-#include <arpa/inet.h>
 #include <err.h>
-#include <stdio.h>
-#include <sys/socket.h>
 
+#include "sink.h"
 #include "udp.h"
 
 int main(void)
 {
-	struct sockaddr_in address = {
-		.sin_family = AF_INET,
-		.sin_port = htons(SINK_PORT),
-	};
 	unsigned int received = 0, reordered = 0, next = 0;
-	/* Room for a whole test, so that no loss is the sink's own */
-	int room = 64 << 20;
 	struct datagram data;
 	int fd, len;
 
-	fd = socket(AF_INET, SOCK_DGRAM, 0);
-	if (fd < 0 ||
-	    setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &room, sizeof(room)) ||
-	    bind(fd, (void *)&address, sizeof(address)))
-		err(1, "socket");
+	/* Room for a whole test, so that no loss is the sink's own */
+	fd = udp_sink(0, 64 << 20);
+	if (fd < 0)
+		errx(1, "socket: %s", strerror(-fd));
 	setlinebuf(stdout);
 	puts("listening");
 

@@ -3,8 +3,6 @@
 #ifndef INTEGRATION_UDP_H
 #define INTEGRATION_UDP_H
 
-#define SINK_PORT 9000
-
 struct datagram {
 	unsigned int seq;
 	char padding[996];
