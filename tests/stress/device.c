@@ -2,43 +2,26 @@
 /* Changes to the tap. Each keeps dev true, and gives the ledger the excuses
  * that it has earned. The caller has said ledger_op_begins().
  */
+#include "controls.h"
+#include "netns_fd.h"
 #include "progs.h"
 #include "qdisc.h"
-#include "stress.h"
 #include "vhost_rx.h"
+
+#include "device.h"
+#include "filter.h"
+#include "history.h"
+#include "ledger.h"
+#include "readers.h"
+#include "senders.h"
 
 /* More than a round sends, so a qdisc with this limit never drops. */
 #define QDISC_LIMIT IDS
-
-struct device dev;
-
-const char * const qdisc_kinds[QDISCS] = {
-	"pfifo", "fq_codel", "pfifo_fast", "mq", "noqueue"
-};
-
-static int namespaces[2];
-
-/* Whether the driver counts the entries that it destroys. */
-bool device_flagged(void)
-{
-	return dev.flag || dev.forced;
-}
-
-/* Whether the driver must find room for every skb. */
-bool device_lossless(void)
-{
-	return device_flagged() && dev.qdisc != NOQUEUE && dev.ring;
-}
 
 /* Wait for each transmission in progress, as closing a packet socket does. */
 void grace_period(void)
 {
 	close(must(sys_ret(socket(AF_PACKET, SOCK_RAW, 0))));
-}
-
-void device_enter(int netns)
-{
-	must(sys_ret(setns(namespaces[netns], CLONE_NEWNET)));
 }
 
 static void xdp_resume(void)
@@ -149,16 +132,10 @@ void device_resize(int ring)
 /* An fq_codel that finds no delay too long, since drops would hide a stall. */
 static int set_patient_fq_codel(__u32 parent)
 {
-	struct tcmsg tcm = {
-		.tcm_ifindex = dev.ifindex,
-		.tcm_parent = parent,
-	};
 	struct rtattr *nest;
 	struct rtnl_msg m;
 
-	rtnl_init(&m, RTM_NEWQDISC, NLM_F_CREATE | NLM_F_REPLACE, &tcm,
-		  sizeof(tcm));
-	rtnl_put_str(&m, TCA_KIND, "fq_codel");
+	qdisc_request(&m, dev.ifindex, parent, "fq_codel");
 	nest = rtnl_nest(&m, TCA_OPTIONS);
 	rtnl_put_u32(&m, TCA_FQ_CODEL_LIMIT, QDISC_LIMIT);
 	rtnl_put_u32(&m, TCA_FQ_CODEL_MEMORY_LIMIT, 1U << 31);
@@ -211,16 +188,22 @@ void device_xdp(bool on)
 	xdp_resume();
 }
 
+void set_private_flag(const char *name, bool on)
+{
+	if (ethtool_find(DEVICE, ETH_SS_PRIV_FLAGS, name) < 0)
+		fail("this kernel's tun has no private flag %s", name);
+
+	note("%s %s", name, on ? "on" : "off");
+	must(priv_flag_set(DEVICE, name, on));
+}
+
 /* Move to the other namespace, which leaves the link down with no qdisc. */
 void device_move(void)
 {
 	int to = !dev.netns;
-	struct rtnl_msg m;
 
 	note("move to namespace %d", to);
-	link_request(&m, RTM_SETLINK, dev.ifindex);
-	rtnl_put_u32(&m, IFLA_NET_NS_FD, namespaces[to]);
-	must(rtnl_talk(&m));
+	must(link_move(dev.ifindex, dev.namespaces[to]));
 	device_enter(to);
 	dev.netns = to;
 	if (if_nametoindex(DEVICE) != dev.ifindex)
@@ -234,11 +217,8 @@ void device_create(void)
 	if (!(must(tun_features()) & IFF_BACKPRESSURE))
 		fail("this kernel has no IFF_BACKPRESSURE");
 
-	for (int i = 1; i >= 0; i--) {
-		must(netns_enter());
-		fd = open("/proc/thread-self/ns/net", O_RDONLY);
-		namespaces[i] = must(sys_ret(fd));
-	}
+	for (int i = 1; i >= 0; i--)
+		dev.namespaces[i] = must(netns_create());
 
 	dev.flag = true;
 	while (dev.nfiles < settings.queues)

@@ -4,24 +4,18 @@
  */
 #include <sys/mman.h>
 
-#include "packet.h"
 #include "progs.h"
-#include "stress.h"
+#include "wire.h"
+
+#include "filter.h"
+#include "history.h"
+#include "ledger.h"
 
 #define SEQ_OFFSET (ETH_HLEN + offsetof(struct pkt_wire, payload.seq))
 
 static int shared_map(void)
 {
-	union bpf_attr attr;
-	int map;
-
-	memset(&attr, 0, sizeof(attr));
-	attr.map_type = BPF_MAP_TYPE_ARRAY;
-	attr.map_flags = BPF_F_MMAPABLE;
-	attr.key_size = sizeof(__u32);
-	attr.value_size = IDS;
-	attr.max_entries = 1;
-	map = must(sys_bpf(BPF_MAP_CREATE, &attr));
+	int map = must(map_create(IDS, BPF_F_MMAPABLE));
 
 	taken = mmap(NULL, IDS, PROT_READ | PROT_WRITE, MAP_SHARED, map, 0);
 	if (taken == MAP_FAILED)

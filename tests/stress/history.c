@@ -1,27 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Seeded choices, a record of the last steps, and the report of a failure. */
+/* A record of the last steps, and the report of a failure. */
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "stress.h"
+#include "history.h"
+#include "settings.h"
 
 #define KEPT 40
 
 static char steps[KEPT][100];
 static unsigned long nsteps;
-
-/* A number below @n. For the main thread alone, so that a seed repeats. */
-unsigned int rnd(unsigned int n)
-{
-	return random() % n;
-}
-
-bool one_in(unsigned int n)
-{
-	return !rnd(n);
-}
+static void (*verdict)(void);
 
 void note(const char *fmt, ...)
 {
@@ -30,6 +21,12 @@ void note(const char *fmt, ...)
 	va_start(args, fmt);
 	vsnprintf(steps[nsteps++ % KEPT], sizeof(steps[0]), fmt, args);
 	va_end(args);
+}
+
+/* Have fail() call @begin_verdict between the steps and its own message. */
+void on_failure(void (*begin_verdict)(void))
+{
+	verdict = begin_verdict;
 }
 
 void fail(const char *fmt, ...)
@@ -41,9 +38,8 @@ void fail(const char *fmt, ...)
 	printf("# the last steps, oldest first:\n");
 	for (unsigned long i = nsteps - MIN(nsteps, KEPT); i < nsteps; i++)
 		printf("#   %s\n", steps[i % KEPT]);
-	ledger_describe();
 
-	printf("not ok 1 seed %u, round %lu: ", settings.seed, totals.rounds);
+	verdict();
 	va_start(args, fmt);
 	vprintf(fmt, args);
 	va_end(args);

@@ -8,7 +8,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "stress.h"
+#include "history.h"
+#include "ledger.h"
+#include "settings.h"
 
 enum mark {
 	RESET = 1,	/* was in a qdisc that the core emptied */

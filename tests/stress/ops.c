@@ -3,8 +3,16 @@
  * false, having done nothing, if the device is in no state for it.
  */
 #include "netdev.h"
-#include "stress.h"
 #include "vhost_rx.h"
+
+#include "choice.h"
+#include "device.h"
+#include "history.h"
+#include "ledger.h"
+#include "ops.h"
+#include "readers.h"
+#include "senders.h"
+#include "stall.h"
 
 #define MAX_VHOSTS	8
 /* The stall guard waits a second. No shorter round can have tripped it. */

@@ -5,7 +5,10 @@
 #include <pthread.h>
 
 #include "reader.h"
-#include "stress.h"
+
+#include "history.h"
+#include "ledger.h"
+#include "readers.h"
 
 #define TURN 64		/* reads from one file before the next */
 

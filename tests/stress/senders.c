@@ -5,7 +5,11 @@
 #include <pthread.h>
 
 #include "packet.h"
-#include "stress.h"
+
+#include "choice.h"
+#include "history.h"
+#include "senders.h"
+#include "state.h"
 
 #include <linux/sockios.h>
 #include <linux/virtio_net.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* stress SEED SECONDS QUEUES RING CONTROLS, as root in a guest.
+/* stress SEED SECONDS QUEUES RING CONTROLS LIMIT, as root in a guest.
  *
  * A round is a few control operations under traffic, and then a quiet point.
  * Most rounds are gentle: their operations give no excuse for a lost skb.
@@ -8,14 +8,27 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "stress.h"
+#include "deadline.h"
+
+#include "choice.h"
+#include "device.h"
+#include "history.h"
+#include "ledger.h"
+#include "ops.h"
+#include "quiet.h"
+#include "readers.h"
+#include "senders.h"
 
 #define MAX_STEPS	8
 #define TRIP_EVERY	400	/* rounds; a trip takes over a second */
 #define HUNG_SECONDS	240
 #define REPORT_MS	30000
 
-struct settings settings;
+static void begin_verdict(void)
+{
+	ledger_describe();
+	printf("not ok 1 seed %u, round %lu: ", settings.seed, totals.rounds);
+}
 
 static void hung(int sig)
 {
@@ -118,18 +131,15 @@ int main(int argc, char **argv)
 {
 	long long start, reported;
 
-	if (argc != 7) {
+	if (!settings_parse(argc, argv)) {
 		fprintf(stderr, "Run this through scripts/stress.\n");
 		return 2;
 	}
-	settings = (struct settings) {
-		strtoul(argv[1], NULL, 10), atoi(argv[2]), atoi(argv[3]),
-		atoi(argv[4]), atoi(argv[5]), atoi(argv[6])
-	};
 	setlinebuf(stdout);
 	printf("# seed %u, %u s, up to %d queues, ring up to %d\n",
 	       settings.seed, settings.seconds, settings.queues, settings.ring);
 	srandom(settings.seed);
+	on_failure(begin_verdict);
 	signal(SIGALRM, hung);
 
 	alarm(HUNG_SECONDS);
