@@ -69,6 +69,12 @@ commit_line()
 	untouched 'not the top of a git tree'
 }
 
+@test "git's own reason is shown when it refuses the tree" {
+	GIT_TEST_ASSUME_DIFFERENT_OWNER=1 untouched 'dubious ownership'
+	echo '[broken' >>"$K/.git/config"
+	untouched 'bad config line'
+}
+
 @test "a tree that has the series is refused, even after later changes" {
 	make apply KDIR="$K"
 	untouched 'already has the series backpressure'

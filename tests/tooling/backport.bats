@@ -39,7 +39,6 @@ commit()
 setup()
 {
 	toy_setup
-	rm scripts/bases/6.*.base
 	seq 40 >"$UPSTREAM/source"
 	toy_base toy
 	toy_git tag toy
@@ -93,7 +92,7 @@ old_words()
 	write_series '10a uno' '30a two'
 	refused "$COPY: its original has changed" scripts/check-backports --drift
 	refused drifted make mbox BASE=old
-	refused 'make backport' make refresh BASE=old
+	BASE=old refused 'git has no commit' scripts/refresh --check
 	refused 'git has no commit' make backport
 }
 
@@ -134,11 +133,40 @@ old_words()
 	make backport
 	commit
 	write_series $'10a one\n8a near' '6a two'
-	refused 'Resolve the marked lines' make backport
-	sed -i '/^<<<<<<</,/^>>>>>>>/c eight\nnear' edit/conflicts-old/*-source
+	refused 'conflicts on Linux old, in edit/backpressure' make backport
+	sed -i '/^<<<<<<</,/^>>>>>>>/c eight\nnear' edit/backpressure/source
+	git -C edit/backpressure add -u
+	git -C edit/backpressure -c user.name=Toy -c user.email=toy@example.org am --continue
 	make backport
 	[ "$(old_words)" = "two eight near one" ]
-	[ ! -e edit/conflicts-old ]
+}
+
+@test "a refresh of all series reaches the copies, with no commit in between" {
+	make backport
+	make edit
+	git -C edit/backpressure reset -q --hard HEAD~
+	sed -i 's/^one$/uno/' edit/backpressure/source
+	git -C edit/backpressure -c user.name=Toy -c user.email=toy@example.org \
+		commit -qa --amend -m uno -m 'Why uno.'
+	make refresh
+	make refresh SERIES=all
+	[ "$(ls "${COPY%/*}")" = 0001-uno.patch ]
+	[ "$(old_words)" = "eight uno" ]
+}
+
+@test "what an old base lacks goes underneath, and spares the copy" {
+	make backport
+	mkdir backports/lacks
+	touch backports/lacks/series
+	echo 'prerequisites = lacks' >>scripts/bases/old.base
+	make edit BASE=old SERIES=lacks
+	sed -i 's/^eight$/8/' edit/lacks/source
+	git -C edit/lacks -c user.name=Toy -c user.email=toy@example.org commit -qam 'Count in digits'
+	make backport
+	[ "$(make -s list BASE=old | xargs)" = \
+	  "backports/lacks/0001-Count-in-digits.patch patches/one.patch patches/two.patch" ]
+	make mbox BASE=old
+	grep -F '[PATCH old.y 1/3] Count in digits' out/backpressure-old.mbox
 }
 
 @test "a copy that is no longer needed goes away" {

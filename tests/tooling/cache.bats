@@ -95,5 +95,15 @@ setup()
 	scripts/kernel
 	touch "$CACHE_DIR/mine"
 	make -s clean-cache
-	[ "$(cd "$CACHE_DIR" && echo *)" = 'locks mine' ]
+	[ "$(cd "$CACHE_DIR" && echo *)" = mine ]
+}
+
+@test "clean-cache removes every folder that a script keeps there" {
+	# shellcheck disable=SC2016
+	for name in $(grep -rhoP '\$CACHE_DIR"?/\K[a-z]+(?![a-z-])' scripts) locks; do
+		mkdir -p "$CACHE_DIR/$name"
+	done
+	[ -d "$CACHE_DIR/stock" ]
+	make -s clean-cache
+	[ ! -e "$CACHE_DIR" ]
 }

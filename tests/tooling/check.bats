@@ -10,7 +10,7 @@ setup_file()
 	unset BASE SERIES CONFIG PATCH CHECK SPARSE
 	# Planted patches go on top of the base's prerequisites.
 	START=$(scripts/tree patches/fixes-7.2/*.patch)
-	REPOSITORY=$(bash -c '. scripts/lib/all.sh; echo "$BASE_DIR/git"')
+	REPOSITORY=$(bash -c '. scripts/lib/start.sh; start; echo "$BASE_DIR/git"')
 	export START REPOSITORY
 }
 

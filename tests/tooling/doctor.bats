@@ -20,8 +20,9 @@ setup()
 in_guest()
 {
 	bash -s -- "$@" <<-'END'
-		. scripts/lib/all.sh
-		. scripts/lib/integration.sh
+		. scripts/lib/start.sh
+		. scripts/lib/guest/integration.sh
+		start
 		scripts/packages doctor
 		commit=$(scripts/tree "${@:2}")
 		kernel=$(scripts/kernel "$commit")

@@ -172,7 +172,7 @@ amend()
 
 @test "a new series starts from an empty folder" {
 	mkdir patches/new
-	echo backpressure >patches/new/needs
+	echo 'needs = backpressure' >patches/new/manifest
 	make edit SERIES=new
 	echo new >>edit/new/drivers/net/tun.c
 	git -C edit/new commit -qam 'tun: new'

@@ -92,3 +92,16 @@ fetched()
 	echo not-installed >>scripts/package-lists/build.list
 	PATH=$PWD/bin:$PATH refused 'install --no-install-recommends not-installed' make
 }
+
+@test "no package of the user's is replaced or removed" {
+	mkdir bin
+	printf '#!/bin/sh\necho installed gnuplot-qt\necho installed busybox\n' >bin/dpkg-query
+	printf '#!/bin/sh\necho 0\n' >bin/id
+	printf '#!/bin/sh\necho "$*" >>apt-said\n' >bin/apt-get
+	chmod +x bin/*
+	PATH=$PWD/bin:$PATH scripts/packages bench
+	[ ! -e apt-said ]
+	PATH=$PWD/bin:$PATH scripts/packages qemu deb-test
+	grep -e 'install.* --no-remove' apt-said
+	[ "$(grep -c busybox apt-said)" -eq 0 ]
+}

@@ -25,7 +25,7 @@ setup()
 	make refresh
 	printf 'F:\tzz/\n' >>MAINTAINERS.snippet
 	refused 'stale: patches/selftests/0001-' scripts/refresh --check
-	touch selftests/{tun_backpressure,netdev.h~}
+	touch selftests/{tun_backpressure,tun_taildrop.c~}
 	make refresh
 	[ "$(grep -cxF -e '+/* new */' -e $'+F:\tzz/' patches/selftests/*.patch)" -eq 2 ]
 	[ "$(grep -cE '^diff .*(tun_backpressure|~)$' patches/selftests/*.patch)" -eq 0 ]
@@ -33,16 +33,20 @@ setup()
 }
 
 @test "a later series' test is in its own last patch only" {
-	make refresh SERIES=all
-	[ "$(grep -c 'tun_controls\|controls\.h' patches/selftests/*.patch)" -eq 0 ]
+	[ "$(grep -c tun_controls patches/selftests/*.patch)" -eq 0 ]
 	grep -x $'+\ttun_controls \\\\' "patches/tun-controls/$(tail -n 1 patches/tun-controls/series)"
 	new_kernel
 	make apply KDIR="$K" SERIES=all
-	diff -r -x veth selftests "$K/$TUNTAP"
+	for file in selftests/*.c selftests/{Makefile,.gitignore,config}; do
+		cmp "$file" "$K/$TUNTAP/${file##*/}"
+	done
+	(cd "$K/$TUNTAP" && gcc -MM -MG ./*.c) | tr ' ' '\n' | grep '\.h$' | sort -u |
+		while read -r header; do
+			[[ -f $K/$TUNTAP/$header || $header = kselftest_harness.h ]]
+		done
 }
 
 @test "a hand-made commit to the generated files is refused" {
-	make refresh SERIES=all
 	make edit SERIES=tun-controls
 	echo >>"edit/tun-controls/$TUNTAP/config"
 	git -C edit/tun-controls commit -qam 'selftests: by hand'
@@ -71,14 +75,14 @@ setup()
 
 	export SERIES=veth-bql
 	make refresh
-	echo '/* new */' >>selftests/rtnl.h
+	echo '/* new */' >>selftests/lib/rtnl.h
 	refused 'stale: patches/veth-bql/' scripts/refresh --check
 	make refresh
 	new_kernel
 	make apply KDIR="$K"
 	[ ! -e "$K/$TUNTAP" ]
 	[ ! -e "$K/$home/tun_dev.h" ]
-	cmp selftests/rtnl.h "$K/$home/rtnl.h"
+	cmp selftests/lib/rtnl.h "$K/$home/rtnl.h"
 	cmp selftests/veth/Makefile "$K/$home/Makefile"
 	grep -x 'TARGETS += drivers/net/veth' "$K/tools/testing/selftests/Makefile"
 	(cd "$K/$home" && gcc -MM -MG ./*.c) | tr ' ' '\n' | grep '\.h$' | sort -u |

@@ -81,7 +81,7 @@ first_id()
 }
 
 @test "every series goes through b4, and names the patches that it needs" {
-	make refresh mbox SERIES=all
+	make mbox SERIES=all
 	git -C "$K" am "$PROJECT"/patches/fixes-7.2/*.patch
 	git -C "$K" tag fixed
 	for name in $(in_real 'series_stack all'); do

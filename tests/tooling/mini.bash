@@ -9,7 +9,7 @@ REAL=$(cd "$BATS_TEST_DIRNAME/../.." && pwd -P)
 in_real()
 {
 	env -u SERIES -u CONFIG BASE="${REAL_BASE:-7.2}" CACHE_DIR="$REAL_CACHE" \
-		bash -c ". \"\$0/scripts/lib/all.sh\"; cd \"\$0\"; $1" "$REAL"
+		bash -c ". \"\$0/scripts/lib/start.sh\"; start; cd \"\$0\"; $1" "$REAL"
 }
 
 mini_setup_file()
@@ -29,6 +29,7 @@ mini_setup_file()
 	mkdir "$template" "$MINI"
 	cp -r "$REAL"/{Makefile,MAINTAINERS.snippet,cover-letter.txt,series} \
 	      "$REAL"/{patches,scripts,selftests} "$template"
+	rm "$template"/scripts/bases/6.*.base
 	{
 		printf '%s\n' Kbuild MAINTAINERS scripts/get_maintainer.pl .gitattributes \
 			tools/testing/selftests/Makefile
@@ -75,13 +76,7 @@ patch_file()
 	echo "patches/$(sed -n "$1p" series)"
 }
 
-# snapshot PATH...: the name and checksum of every file there.
-snapshot()
-{
-	find "$@" -type f -print0 | sort -z | xargs -0 cksum
-}
-
-load refused
+load project
 
 # Text that a careless script would run, split or garble. git am itself drops
 # double quotes from a name that is not ASCII, so those are in a second name.
@@ -95,7 +90,7 @@ ODD_SUBJECT='tun: it'\''s "naïve" $(touch pwned) `touch pwned` 100% \n & more'
 # Set B4_NEW, beside Debian 12's b4.
 need_b4()
 {
-	B4_NEW=$(in_real scripts/b4-new)
+	B4_NEW=$(in_real tests/tooling/b4-new)
 	export B4_NEW
 }
 

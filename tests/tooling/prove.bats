@@ -9,7 +9,7 @@ setup()
 {
 	mkdir "$BATS_TEST_TMPDIR/a project"
 	cd "$BATS_TEST_TMPDIR/a project" || return
-	cp -r "$BATS_TEST_DIRNAME"/../../{scripts,models} .
+	cp -r "$BATS_TEST_DIRNAME"/../../{scripts,models,patches} .
 	unset BASE SERIES CONFIG
 }
 
@@ -33,12 +33,12 @@ fails()
 }
 
 @test "a search that is cut short by depth fails" {
-	sed -i 's/^SPIN_DEPTH=.*/SPIN_DEPTH=50/' scripts/lib/spin.sh
+	sed -i 's/^SPIN_DEPTH=.*/SPIN_DEPTH=50/' scripts/lib/check/spin.sh
 	fails unconsume 'the search is incomplete'
 }
 
 @test "a search that is cut short by memory fails" {
-	sed -i 's/^SPIN_MEGABYTES=.*/SPIN_MEGABYTES=85/' scripts/lib/spin.sh
+	sed -i 's/^SPIN_MEGABYTES=.*/SPIN_MEGABYTES=85/' scripts/lib/check/spin.sh
 	fails senders 'the search is incomplete'
 }
 

@@ -16,7 +16,7 @@ add_series()
 	mkdir "patches/$1"
 	touch "patches/$1/"{a.patch,cover-letter.txt}
 	echo a.patch >"patches/$1/series"
-	echo "$2" >"patches/$1/needs"
+	echo "${2:+needs = $2}" >"patches/$1/manifest"
 }
 
 @test "list prints the patches in order, and downloads nothing" {
@@ -65,16 +65,6 @@ add_series()
 	refused "unknown BASE 'x'" make BASE=x
 	refused "unknown CONFIG 'x'" make CONFIG=x
 	refused 'Choose one of: backpressure all' make SERIES=x
-}
-
-@test "a test can be limited to configs" {
-	add_series a backpressure
-	printf '%s\n' always 'debug lockdep rt # why' >patches/a/tests
-	list() { bash -c '. scripts/lib/all.sh; tests_of a | xargs'; }
-	[ "$(CONFIG=plain list)" = always ]
-	[ "$(CONFIG=rt list)" = 'always debug' ]
-	echo 'typo lockdpe' >>patches/a/tests
-	refused "unknown config 'lockdpe'" list
 }
 
 @test "a second program in TEST is refused, not skipped" {

@@ -20,7 +20,7 @@ setup()
 }
 
 @test "a leading zero is not octal" {
-	run bash -c '. scripts/lib/all.sh; . scripts/lib/stress.sh
+	run bash -c '. scripts/lib/guest/stress.sh
 		     RING=0089; number RING 1 100 5; echo "$RING"'
 	[ "$output" = 89 ]
 }
@@ -43,7 +43,9 @@ setup()
 	printf '0 t %s\n' host.isra.0 outer >symbols
 	printf '[1.0] BUG: KCSAN: data-race in %s\r\n' 'other / host.isra.0' \
 		'outer / other' 'outer / other' >console
-	run bash -c '. scripts/lib/kcsan.sh
+	export BATS_TEST_DIRNAME
+	# shellcheck disable=SC2016
+	run bash -c '. "$BATS_TEST_DIRNAME/../stress/kcsan.sh"
 		     our_symbols functions symbols >ours; judge_races ours console'
 	[ "${lines[0]}" = "not ok data-race in other / host.isra.0 (1 reports)" ]
 	[ "${lines[1]}" = "# in the base: data-race in outer / other (2 reports)" ]

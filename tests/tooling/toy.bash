@@ -19,6 +19,7 @@ toy_setup()
 
 	mkdir -p "$PROJECT/patches" "$UPSTREAM"
 	cp -r "$root/Makefile" "$root/scripts" "$PROJECT"
+	rm "$PROJECT"/scripts/bases/*
 	echo CONFIG_TOY=y >"$PROJECT/scripts/configs/plain.config"
 
 	cp "$BATS_TEST_DIRNAME/toy.mk" "$UPSTREAM/Makefile"
@@ -34,13 +35,13 @@ toy_setup()
 	cd "$PROJECT" || return
 }
 
-# toy_patch WORD: end the series with a patch that appends WORD to the source.
+# toy_patch WORD [NAME]: end the series with a patch that appends WORD to the source.
 toy_patch()
 {
 	echo "$1" >>"$UPSTREAM/source"
-	toy_git commit -qam "$1"
-	toy_git format-patch -1 --stdout >"$PROJECT/patches/$1.patch"
-	echo "$1.patch" >>"$PROJECT/series"
+	toy_git commit -qam "${2:-$1}"
+	toy_git format-patch -1 --stdout >"$PROJECT/patches/${2:-$1}.patch"
+	echo "${2:-$1}.patch" >>"$PROJECT/series"
 }
 
 # The words of the kernel that the project builds now.
@@ -49,4 +50,4 @@ toy_kernel()
 	xargs <"$(scripts/kernel)/bzImage"
 }
 
-load refused
+load project

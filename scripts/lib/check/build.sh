@@ -98,10 +98,7 @@ build_findings()
 		declare -f compile inspect kmake kconfigure
 	} | digest)
 	if [ ! -e "$memo" ]; then
-		set +e
-		(set -e; compile "$commit" "${objects[@]}") >"$SCRATCH/output"
-		status=$?
-		set -e
+		try compile "$commit" "${objects[@]}" >"$SCRATCH/output"
 		if [ "$status" -ne 0 ]; then
 			relative_paths <"$SCRATCH/output" >&2
 			say "make failed on ${objects[*]}"

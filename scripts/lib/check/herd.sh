@@ -6,14 +6,12 @@
 HERD_VERSION=7.58
 HERD_SUITES=(forky sid)
 
-# unpack_herd DIRECTORY. Debian keeps only the latest build of a package, so
-# take that, and rely on apt's check of its signature.
+# Debian keeps only the latest build of a package, so take that, and rely on
+# apt's check of its signature.
 unpack_herd()
 {
-	local dir=$1 suite deb
+	local suite deb
 
-	mkdir "$SCRATCH/debs"
-	cd "$SCRATCH/debs" || return
 	for suite in "${HERD_SUITES[@]}" ''; do
 		[ -n "$suite" ] ||
 			die "cannot download herdtools7 from Debian (${HERD_SUITES[*]})" \
@@ -25,11 +23,8 @@ unpack_herd()
 	for deb in ./*.deb; do
 		dpkg-deb -x "$deb" root
 	done
-	mkdir herd
-	mv root/usr/bin/herd7 root/usr/share/herdtools7/herd herd/
-	mv root/usr/lib/*-linux-gnu* herd/lib
-	mkdir -p "${dir%/*}"
-	mv -T herd "$dir"
+	mv root/usr/bin/herd7 root/usr/share/herdtools7/herd result/
+	mv root/usr/lib/*-linux-gnu* result/lib
 }
 
 # herd_is_recent COMMAND...
@@ -49,10 +44,7 @@ need_herd()
 	HERD=(herd7)
 	! herd_is_recent "${HERD[@]}" || return 0
 
-	[ -d "$dir" ] || (
-		lock herd7
-		[ -d "$dir" ] || step "Fetching herd7" herd7 unpack_herd "$dir"
-	)
+	cached "$dir" "Fetching herd7" unpack_herd
 	HERD=("$dir"/lib/ld-linux*.so.* --library-path "$dir/lib"
 	      "$dir/herd7" -set-libdir "$dir/herd")
 	herd_is_recent "${HERD[@]}" ||

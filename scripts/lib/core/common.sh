@@ -118,7 +118,17 @@ scratch()
 {
 	need_cache
 	SCRATCH=$(mktemp -d "$CACHE_DIR/tmp/XXXXXXXX")
-	trap 'rm -rf "$SCRATCH"' EXIT
+	trap 'rm -rf --one-file-system "$SCRATCH"' EXIT
+}
+
+# try COMMAND...: run it in a subshell, and set "status". An "||" after it would
+# turn errexit off inside.
+try()
+{
+	set +e
+	(set -e; "$@")
+	status=$?
+	set -e
 }
 
 # Wait until a CPU is free of this shell's jobs.
@@ -156,11 +166,7 @@ step()
 	: >"$log"
 	show_progress "$title" "$log" "$start" "$shell" >&2 &
 	ticker=$!
-	# No "||" here: it would turn errexit off inside the command.
-	set +e
-	(set -e; "$@") >>"$log" 2>&1 </dev/null
-	status=$?
-	set -e
+	try "$@" >>"$log" 2>&1 </dev/null
 	kill "$ticker" 2>/dev/null || true
 	wait "$ticker" 2>/dev/null || true
 	[ ! -t 2 ] || printf '\r\033[K' >&2
@@ -180,3 +186,16 @@ step()
 	tail -n 15 "$log" >&2
 	die "$title failed" "The whole log is $log"
 }
+
+# cached FOLDER TITLE FUNCTION: unless the folder exists, make it. The function
+# runs in a new $SCRATCH, and fills the folder "result" there.
+cached()
+(
+	[ -d "$1" ] || lock "${1##*/}"
+	[ ! -d "$1" ] || exit 0
+	scratch
+	cd "$SCRATCH" || exit
+	mkdir -p result "${1%/*}"
+	step "$2" "${1##*/}" "$3"
+	mv -T result "$1"
+)

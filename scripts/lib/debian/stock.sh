@@ -27,14 +27,10 @@ stock_packages()
 
 bootstrap()
 {
-	local dir=$1
-
-	rm -rf --one-file-system "$dir.new"
-	suite_sources deb bookworm bookworm-security >"$SCRATCH/sources.list"
+	suite_sources deb bookworm bookworm-security >sources.list
 	INITRD=No mmdebstrap --mode=root --variant=apt --include="$(stock_packages | xargs)" \
 		"${STOCK_PATHS[@]/#/--dpkgopt=path-}" --dpkgopt=force-unsafe-io \
-		bookworm "$dir.new" - <"$SCRATCH/sources.list"
-	mv -T "$dir.new" "$dir"
+		bookworm result - <sources.list
 }
 
 # Set STOCK to a new copy of the cached root.
@@ -48,11 +44,7 @@ stock_open()
 		for base in $(backport_bases); do base_field "$base" version; done
 	} | digest)
 	need_space 3000
-	(
-		lock stock
-		mkdir -p "${dir%/*}"
-		[ -d "$dir" ] || step "Unpacking Debian 12" stock-root bootstrap "$dir"
-	)
+	cached "$dir" "Unpacking Debian 12" bootstrap
 	STOCK=$SCRATCH/root
 	cp -a --reflink=auto "$dir" "$STOCK"
 }

@@ -64,21 +64,19 @@ suite_apt()
 	     -o APT::Default-Release= "${@:2}"
 }
 
+unpack_busybox()
+{
+	suite_open deb "$(this_release)"
+	suite_apt apt-get download busybox-static
+	dpkg-deb -x busybox-static_*.deb root
+	find root -type f -path '*/bin/busybox' -exec cp {} result \;
+}
+
 # static_busybox FOLDER: put one there. Installing it would replace the user's.
 static_busybox()
 {
-	local dir=$CACHE_DIR/tools/busybox
-
-	[ -d "$dir" ] || (
-		scratch
-		cd "$SCRATCH" || exit
-		suite_open deb "$(this_release)"
-		suite_apt apt-get download busybox-static
-		dpkg-deb -x busybox-static_*.deb root
-		mkdir -p "${dir%/*}"
-		mv -T root "$dir"
-	) >&2
-	find "$dir" -type f -path '*/bin/busybox' -exec cp {} "$1" \;
+	cached "$CACHE_DIR/tools/busybox" "Fetching busybox" unpack_busybox
+	cp "$CACHE_DIR/tools/busybox/busybox" "$1"
 }
 
 # verify FILE SHA256 WHERE-PINNED

@@ -60,28 +60,19 @@ series_tests()
 
 build_kernel_selftests()
 {
-	local dir=$1 net=$WORK/src/tools/testing/selftests/net
+	local dir=$SCRATCH/result
 
 	# libynl is generated inside the source, so keep it out of the others.
-	mkdir -p "$dir.new"
+	checkout selftests base
 	kmake headers
-	env -i PATH=/usr/bin:/bin make -C "$net" -j"$(nproc)" OUTPUT="$dir.new" \
-		KHDR_INCLUDES="-isystem $WORK/obj/usr/include" \
-		YNL_GENS='rt-addr rt-link rt-neigh rt-route' \
-		"$dir.new/tap" "$dir.new/tun"
-	mv -T "$dir.new" "$dir"
+	env -i PATH=/usr/bin:/bin make -C "$WORK/src/tools/testing/selftests/net" \
+		-j"$(nproc)" OUTPUT="$dir" KHDR_INCLUDES="-isystem $WORK/obj/usr/include" \
+		YNL_GENS='rt-addr rt-link rt-neigh rt-route' "$dir/tap" "$dir/tun"
 }
 
 # Build the base's own tap and tun selftests, and print their folder.
 kernel_selftests()
-(
-	dir=$BASE_DIR/selftests
-
-	[ -d "$dir" ] || checkout selftests base
-	if [ ! -d "$dir" ]; then
-		rm -rf "$dir.new"
-		step "Building the kernel's tap and tun selftests" \
-		     kernel-selftests build_kernel_selftests "$dir"
-	fi
-	echo "$dir"
-)
+{
+	cached "$BASE_DIR/selftests" "Building the kernel's selftests" build_kernel_selftests
+	echo "$BASE_DIR/selftests"
+}

@@ -20,6 +20,7 @@ update()
 {
 	[ ! -f "$2" ] || ! cmp -s <(essence "$1") <(essence "$2") || return 0
 	install -D -m 644 "$1" "$2"
+	rm -rf "$SCRATCH/decoded/$PWD/$2"
 	echo "$2" >>"$SCRATCH/changed"
 }
 
@@ -32,7 +33,7 @@ fields()
 {
 	local file
 
-	for file in "${@:2}"; do echo "$(patch_field "$file" "$1")."; done
+	for file in "${@:2}"; do patch_field "$file" "$1"; done
 }
 
 # Set former[i] to the present file that draft i descends from: the one with
@@ -47,7 +48,7 @@ find_former()
 		lines new fields "$field" "${drafts[@]}"
 		for i in "${!drafts[@]}"; do
 			for j in "${!present[@]}"; do
-				[[ -z ${former[i]:-}${taken[$j]:-} && ${new[i]} == "${old[j]}" &&
+				[[ -z ${former[i]:-}${taken[$j]:-} && ${new[i]:-} == "${old[j]:-}" &&
 				   ($field != place || $i == "$j") ]] || continue
 				former[i]=${present[j]}
 				taken[$j]=1
@@ -62,8 +63,9 @@ write_originals()
 	local list i commit=$bottom notes headers file
 
 	if [ -f "$(recipe_of "$SERIES")" ]; then
+		[ ${#commits[@]} -eq 0 ] || commit=${commits[-1]}
 		drafts+=("$(recipe_of "$SERIES")")
-		commits+=("$(generate "$SERIES" "$(echo "$bottom" "${commits[@]}" | awk '{ print $NF }')")")
+		commits+=("$(generate "$SERIES" "$commit")")
 	fi
 	[ ${#drafts[@]} -gt 0 ] ||
 		die "the series $SERIES would have no patch" \
@@ -73,6 +75,7 @@ write_originals()
 	[ -z "$(entries "$list")" ] || lines present series_patches "$SERIES"
 	find_former
 
+	commit=$bottom
 	for i in "${!drafts[@]}"; do
 		notes='' headers=''
 		[ -z "${former[i]:-}" ] || headers=$(patch_headers "${former[i]}")

@@ -138,7 +138,7 @@ generate()
 	base_git read-tree "$parent"
 	for ((i = 0; i < ${#mine[@]}; i++)); do
 		mode=100644
-		[[ $(stat -c %A -- "${mine[i]}") != ???x* ]] || mode=100755
+		[ ! -x "${mine[i]}" ] || mode=100755
 		stage "$home/${mine[i]##*/}" "$mode" <"${mine[i]}"
 		while read -r header; do
 			header=$ROOT/selftests/lib/$header

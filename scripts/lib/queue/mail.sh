@@ -2,39 +2,51 @@
 # Reading a patch file, however it was saved: git decodes it. Needs $SCRATCH.
 . "${BASH_SOURCE%/*}/../core/base.sh"
 
-# mail_part FILE PART: print one of
+# decode FILE: set MAIL to a folder that holds its parts:
 #
 #   mail      the file, without BOM or CR
 #   info      its Author, Email, Subject and Date lines
 #   message   the body, up to "---"
 #   diff      the rest: notes, diffstat and diff
+decode()
+{
+	local new
+
+	MAIL=$SCRATCH/decoded/$1
+	[[ $1 == /* ]] || MAIL=$SCRATCH/decoded/$PWD/$1
+	[ ! -d "$MAIL" ] || return 0
+	new=$SCRATCH/decoding-$BASHPID
+	mkdir -p "$new" "${MAIL%/*}"
+	[ "$(LC_ALL=C sed '1s/^\xEF\xBB\xBF//' -- "$1" |
+	     plain_git --git-dir=/dev/null mailsplit -b -o"$new")" = 1 ] ||
+		die "$1 does not hold exactly one mail" "Save one patch in each file."
+	mv "$new/0001" "$new/mail"
+	plain_git --git-dir=/dev/null mailinfo --quoted-cr=strip \
+		"$new/message" "$new/diff" <"$new/mail" >"$new/info" || exit
+	mv -T "$new" "$MAIL" 2>/dev/null || true
+}
+
+# mail_part FILE PART
 mail_part()
 {
-	local dir new
-
-	dir=$SCRATCH/mail-$(digest <"$1")
-	if [ ! -d "$dir" ]; then
-		new=$(mktemp -d "$dir.XXXXXX")
-		[ "$(LC_ALL=C sed '1s/^\xEF\xBB\xBF//' -- "$1" |
-		     plain_git --git-dir=/dev/null mailsplit -b -o"$new")" = 1 ] ||
-			die "$1 does not hold exactly one mail" "Save one patch in each file."
-		mv "$new/0001" "$new/mail"
-		plain_git --git-dir=/dev/null mailinfo --quoted-cr=strip \
-			"$new/message" "$new/diff" <"$new/mail" >"$new/info" || exit
-		mv -T "$new" "$dir" 2>/dev/null || true
-	fi
-	cat "$dir/$2"
+	decode "$1"
+	cat "$MAIL/$2"
 }
 
 # patch_field FILE Author|Email|Date|Subject: decoded, without [PATCH].
 patch_field()
 {
-	mail_part "$1" info | LC_ALL=C sed -n "s/^$2: //p"
+	local LC_ALL=C line
+
+	decode "$1"
+	while IFS= read -r line; do
+		[[ $line != "$2: "* ]] || printf '%s\n' "${line#*: }"
+	done <"$MAIL/info"
 }
 
 need_mail()
 {
-	mail_part "$1" info >/dev/null
+	decode "$1"
 	[[ $(patch_field "$1" Email) && $(patch_field "$1" Date) && $(patch_field "$1" Subject) ]] ||
 		die "$1 lacks a From, Date or Subject line" \
 		    "Write it with 'git format-patch' or 'make refresh', and save it as UTF-8."

@@ -14,10 +14,9 @@ FOLLOW='Follow the original'
 # this refresh, before those of single series, and as PATH was last committed.
 formerly()
 {
-	local past=$SCRATCH/past dir
+	local past dir
 
-	rm -rf "$past"
-	mkdir "$past"
+	past=$(mktemp -d "$SCRATCH/past.XXXXXX")
 	(cd "$ROOT" && git archive "$(git log -1 --format=%H -- "$1")" | tar -xC "$past") \
 		2>/dev/null || true
 	for dir in "$ROOT" "$ROOT/edit/.former" "$past"; do
@@ -37,8 +36,23 @@ origin_commit()
 	done
 )
 
+# rebased OLD NEW FILE...: OLD, with what has changed below it by NEW.
+rebased()
+{
+	local commit=$1 file
+
+	for file in "${@:3}"; do
+		base_git cat-file blob "$1:$file" >"$SCRATCH/own" &&
+			base_git cat-file blob "$1^:$file" >"$SCRATCH/then" &&
+			base_git cat-file blob "$2^:$file" >"$SCRATCH/now" || continue
+		base_git merge-file --ours "$SCRATCH"/{own,then,now}
+		commit=$(commit_file "$commit" "$file" "$SCRATCH/own")
+	done 2>/dev/null
+	echo "$commit"
+}
+
 # follow_original COPY ORIGINAL: print the name of a patch with what has changed
-# in the original's files since it was copied, if anything has.
+# in the original since it was copied, if anything has.
 follow_original()
 {
 	local old new files file
@@ -49,6 +63,7 @@ follow_original()
 		    "Restore the committed copy, or remove it to port the patch afresh."
 	new=$(origin_commit test "$2" =)
 	lines files touched_by "$1" "$2"
+	old=$(on_base "$BASE_ORIGIN" rebased "$old" "$new" "${files[@]}")
 	file=$(mktemp "$SCRATCH/follow.XXXXXX")
 	mail_part "$2" mail | sed -n '/^$/,$d; /^\(From\|Date\): /p' >"$file"
 	printf 'Subject: %s\n\n---\n' "$FOLLOW" >>"$file"
@@ -82,7 +97,7 @@ three_way()
 			return 1
 		args=(am --continue)
 	done
-} >>"$SCRATCH/merge.log" 2>&1
+} >"$SCRATCH/merge.log" 2>&1
 
 # stop_at_conflict START PATCH...: leave it in an edit tree for the user.
 stop_at_conflict()
@@ -103,8 +118,9 @@ stop_at_conflict()
 		three_way edit_git "$EDIT" "${@:2}" || true
 	fi
 	files=$(edit_git diff --name-only --diff-filter=U | xargs)
+	: "${files:=by hand ($(sed -n 's/^error: //p' "$SCRATCH/merge.log" | paste -sd' '))}"
 	die "the series $SERIES conflicts on Linux $BASE, in $EDIT; no patch file was changed" \
-	    "Resolve ${files:-"by hand what 'git am --show-current-patch' shows"} there, then:" \
+	    "Resolve $files there, then:" \
 	    "git -C $EDIT add -u && git -C $EDIT $verb --continue" \
 	    "When that has taken all the patches, run this again."
 }
@@ -118,6 +134,8 @@ merge_onto()
 		on_base "$base" formerly "${FOLDER[$SERIES]}" commit_after stack_patches
 	done >/dev/null
 	base_sandbox "$1"
+	# A merge needs its files checked out.
+	touched_by "${@:2}" | sed 's,^,/,' | sandbox_git sparse-checkout set --no-cone --stdin
 	three_way sandbox_git "$SCRATCH/sandbox" "${@:2}" || stop_at_conflict "$@"
 	sandbox_git rev-parse HEAD
 }

@@ -105,11 +105,11 @@ series_stack()
 		die "the series $name needs itself" "Correct 'needs' in its manifest."
 	if [ "$name" = all ]; then
 		for other in $KERNEL_SERIES; do
-			! supported "$other" || series_stack "$other"
+			! supported "$other" || series_stack "$other" || exit
 		done
 	else
 		for other in ${VALUES[$name/needs]}; do
-			series_stack "$other" "$above $name"
+			series_stack "$other" "$above $name" || exit
 		done
 		echo "$name"
 	fi | awk '!seen[$0]++'

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-# Telling KCSAN's reports on the patched code from those on the rest.
-. "${BASH_SOURCE%/*}/../core/base.sh"
+# shellcheck shell=bash
+# Telling KCSAN's reports on the patched code from those on the rest, for
+# scripts/stress.
 
 # functions COMMIT: read the C files that differ from the base. Print
 # "changed F" for each function with a changed line, and "calls F G".

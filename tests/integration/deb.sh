@@ -1,0 +1,109 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154 # $log is the caller's
+# The cases of scripts/test-deb, for the throwaway root in $STOCK.
+
+# says TEXT COMMAND...: in the root, it succeeds and prints TEXT.
+says()
+{
+	local status=0
+
+	in_stock "${@:2}" >"$SCRATCH/said" 2>&1 </dev/null || status=$?
+	{ echo "\$ ${*:2}"; cat "$SCRATCH/said"; } >>"$log"
+	[ "$status" -eq 0 ] && grep -qF -- "$1" "$SCRATCH/said"
+}
+
+# uses RELEASE updates|kernel: the folder that modprobe takes both modules from.
+uses()
+{
+	[ "$(in_stock modinfo -k "$1" -n tun vhost_net | grep -c "/$1/$2/")" -eq 2 ]
+}
+
+snapshot()
+{
+	(cd "$STOCK" && find lib/modules boot -type f -print0 | sort -z | xargs -0 cksum)
+}
+
+# boots STAGE: on the stock kernel of $BASE.
+boots()
+{
+	local kernel name=deb-$BASE-$1 not_offered
+
+	kernel=$(stock_kernel "$(stock_release "$BASE")") || return
+	if [ "$1" = selftests ]; then
+		TEST='' SERIES=all TEST_LOG=$name "$ROOT/scripts/test" --kernel "$kernel"
+	else
+		"$ROOT/scripts/fetch" && not_offered=$(program "$ROOT/tests/integration/not_offered.c") &&
+			run_tests "$kernel" "$name" "tests/integration/stock-modules $1 $not_offered"
+	fi | sed -u 's/^/# /'
+}
+
+# source_package BASE VERSION TARBALL: make a stand-in for linux-source-BASE.
+source_package()
+{
+	local dir=$SCRATCH/source
+
+	mkdir -p "$dir"/{DEBIAN,usr/src}
+	ln -f "$3" "$dir/usr/src/linux-source-$1.tar.xz"
+	printf '%s\n' "Package: linux-source-$1" "Version: $2" 'Architecture: all' \
+	       'Maintainer: Test' 'Description: stand-in' >"$dir/DEBIAN/control"
+	dpkg-deb -Znone --build "$dir" "$STOCK/tmp/source.deb" >/dev/null
+}
+
+# altered BASE SCRIPT: its drivers as a source tarball, with sed run on tun.c.
+altered()
+{
+	local top=linux-source-$1 dir=$SCRATCH/altered
+
+	[ -d "$dir" ] || {
+		mkdir "$dir"
+		tar -C "$dir" -xf "$SCRATCH/real.tar.xz" "$top"/drivers/{net/tun.c,vhost} \
+		    "$top"/include/{linux/{if_tun,ptr_ring}.h,uapi/linux/if_tun.h}
+		cp "$dir/$top/drivers/net/tun.c" "$dir"
+	}
+	sed "$2" "$dir/tun.c" >"$dir/$top/drivers/net/tun.c"
+	rm -f "$SCRATCH/altered.tar.xz"
+	tar -C "$dir" -cJf "$SCRATCH/altered.tar.xz" "$top"
+	echo "$SCRATCH/altered.tar.xz"
+}
+
+# An update that keeps the kernel's name, played by raising its version in dpkg's
+# records and running its postinst. The source follows, in four forms.
+updates()
+{
+	local base=$1 release old new install=(dpkg -i /tmp/source.deb)
+
+	release=$(stock_release "$base")
+	# shellcheck disable=SC2016 # dpkg's own placeholder
+	old=$(in_stock dpkg-query -W -f '${Version}' "linux-image-$release")
+	new=$old+update1
+	ln "$STOCK/usr/src/linux-source-$base.tar.xz" "$SCRATCH/real.tar.xz"
+	sed -i -E "/^Package: linux-(image|headers)-${release//+/\\+}\$/,/^\$/ s/^Version: .*/Version: $new/" \
+	    "$STOCK/var/lib/dpkg/status"
+
+	expect "a kernel newer than its source is told so, and its update succeeds" \
+	       says "The kernel is $new, linux-source-$base is $old." \
+	       env DPKG_MAINTSCRIPT_PACKAGE="linux-image-$release" \
+	       "/var/lib/dpkg/info/linux-image-$release.postinst" configure "$old"
+	expect "the modules from its older source are gone" uses "$release" kernel
+	expect "DKMS itself cannot build them from that source" \
+	       says 'Bad return status' sh -c "! dkms install tun-backpressure/$VERSION -k $release"
+
+	source_package "$base" "$new" "$(altered "$base" 's/ptr_ring_produce(/changed(/')"
+	expect "a patch that does not fit is named" \
+	       says "IFF_BACKPRESS.patch does not fit linux-source-$base $new" "${install[@]}"
+	expect "the stock modules stay" uses "$release" kernel
+
+	source_package "$base" "$new" "$(altered "$base" '1i #include <missing.h>')"
+	expect "a tun that does not compile is reported" says 'do not compile' "${install[@]}"
+	expect "vhost_net does not go in alone" uses "$release" kernel
+
+	source_package "$base" "$new" "$(altered "$base" '/^MODULE_LICENSE/a MODULE_INFO(fix, "kept");')"
+	expect "the modules are built when source that fits arrives" \
+	       says "$release has the patched modules" "${install[@]}"
+	expect "they have that source's fixes" says kept modinfo -k "$release" -F fix tun
+
+	source_package "$base" "$old+update2" "$SCRATCH/real.tar.xz"
+	expect "source newer than the kernel is taken in" says 'Processing triggers' "${install[@]}"
+	expect "it leaves the modules alone" \
+	       says "$release: patched, from $new" tun-backpressure status
+}

@@ -1,0 +1,82 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# A patch gives the same result however it was saved.
+
+load toy
+
+PATCH=patches/two.patch
+FORMS='base64 quoted_printable crlf bom latin1 base64_crlf'
+
+setup()
+{
+	toy_setup
+	export GIT_{AUTHOR,COMMITTER}_{NAME=Toy,EMAIL=toy@example.org} SOURCE_DATE_EPOCH=1
+	printf 'Toy\n\nA toy series.\n' >cover-letter.txt
+	sed -i -e '0,/^---$/s//Why = this.\n---\nv2: naïve\n/' -e '0,/^Date/s//Cc: a@example.org\n&/' \
+	    -e 's/^+two/& = 2/' "$PATCH"
+	make refresh
+	cp "$PATCH" clean
+}
+
+# encoded NAME COMMAND...
+encoded()
+{
+	sed '/^$/Q; /^\(MIME\|Content\)-/d' clean
+	printf '%s\n' 'MIME-Version: 1.0' 'Content-Type: text/plain; charset=UTF-8' \
+	       "Content-Transfer-Encoding: $1" ''
+	sed '1,/^$/d' clean | "${@:2}"
+}
+
+save_base64() { encoded base64 base64; }
+save_quoted_printable() { encoded quoted-printable perl -MMIME::QuotedPrint -0777 -pe '$_ = encode_qp($_)'; }
+save_crlf() { sed 's/$/\r/' clean; }
+save_bom() { printf '\xef\xbb\xbf'; cat clean; }
+save_latin1() { iconv -f UTF-8 -t ISO-8859-1 clean; }
+save_base64_crlf() { encoded base64 sh -c "sed 's/\$/\r/' | base64"; }
+
+@test "the tree, the mbox and the refreshed file are those of the clean patch" {
+	tree=$(scripts/tree)
+	make mbox
+	mv out/backpressure.mbox clean.mbox
+	for form in $FORMS; do
+		echo "$form"
+		"save_$form" >"$PATCH"
+		run cmp -s clean "$PATCH"
+		[ "$status" -eq 1 ]
+		[ "$(scripts/tree)" = "$tree" ]
+		make mbox
+		diff clean.mbox out/backpressure.mbox
+		make refresh
+		diff clean "$PATCH"
+	done
+}
+
+@test "an edit is never lost" {
+	for form in $FORMS; do
+		"save_$form" >"$PATCH"
+		make edit
+		echo "$form" >>edit/backpressure/source
+		git -C edit/backpressure commit -qa --amend --no-edit
+		make refresh
+		[ "$(toy_kernel)" = "base one two = 2 $form CONFIG_TOY=y" ]
+		grep -x 'v2: naïve' "$PATCH"
+		grep -x 'Cc: a@example.org' "$PATCH"
+	done
+}
+
+@test "a file that is not one mail is named" {
+	cat clean clean >"$PATCH"
+	refused "$PATCH does not hold exactly one mail" make refresh
+	iconv -f UTF-8 -t UTF-16 clean >"$PATCH"
+	refused "$PATCH lacks a From" make refresh
+}
+
+@test "a clone with core.autocrlf=true works" {
+	cp "$BATS_TEST_DIRNAME/../../.gitattributes" .
+	git init -q
+	git add Makefile .gitattributes scripts series patches
+	git commit -qm project
+	git clone -q -c core.autocrlf=true . ../clone
+	cd ../clone
+	[ "$(toy_kernel)" = 'base one two = 2 CONFIG_TOY=y' ]
+}
