@@ -20,7 +20,8 @@ static inline int drop_trace_start(void)
 {
 	int err;
 
-	err = netns_mount_sysfs();
+	/* A sysfs cannot be mounted over that of the same namespace. */
+	err = netns_enter() ?: netns_mount_sysfs();
 	if (err || access(TRACEFS, F_OK))
 		return err;
 	if (mount("tracefs", TRACEFS, "tracefs", 0, NULL) ||
