@@ -11,6 +11,7 @@ LOCAL_HDRS += $(wildcard *.h)
 TEST_GEN_PROGS := \
 	tun_read_drops \
 	tun_rx_batch \
+	tun_rx_checks \
 	tun_rx_drops \
 	tun_rx_nomem \
 # end of TEST_GEN_PROGS
