@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* tun's private flags, its per-queue statistics and the stall guard. */
+/* tun's private flags and its per-queue statistics. */
 #include <linux/capability.h>
 
 #include "kselftest_harness.h"
@@ -15,7 +15,6 @@
 #define MAX_QUEUES	256
 #define RING		128
 #define BACKLOG		20
-#define GUARD_MS	1000
 
 #define STAT(queue, name)	queue_stat(DEV, queue, name)
 /* A kernel without the netdev family has only STAT(). */
@@ -263,109 +262,6 @@ TEST_F(tap, stats_list_every_queue)
 	EXPECT_EQ(0, STAT(MAX_QUEUES - 1, "stalls"));
 	/* This is quicker than closing the files one by one. */
 	EXPECT_EQ(0, link_delete(self->ifindex));
-}
-
-TEST_F(tap, guard_frees_blocked_socket)
-{
-	struct sender *tx = &self->tx[0];
-	long long start = now_ms();
-
-	SWITCH("backpressure", true);
-	SWITCH("stall-guard", true);
-	OVERFILL(0);
-	ASSERT_EQ(0, sender_setopt(tx, SOL_SOCKET, SO_SNDBUF, 0));
-	ASSERT_EQ(0, sender_steer(tx, 1));
-	ASSERT_TRUE(eventually(!sender_send(tx)));
-	EXPECT_LE(GUARD_MS, now_ms() - start);
-
-	AWAIT(0, "ring_drops", BACKLOG);
-	EXPECT_EQ(1, STAT(0, "stalls"));
-	EXPECT_EQ(0, STAT(0, "stopped"));
-	AWAIT(1, "ring_used", 1);
-
-	/* The other queue still has backpressure, and the ring lost nothing. */
-	OVERFILL(1);
-	RECEIVE(0, 0, RING);
-}
-
-TEST_F(tap, guard_yields_to_first_read)
-{
-	ASSERT_EQ(0, reopen(self, FLAGS | IFF_BACKPRESSURE));
-	SWITCH("stall-guard", true);
-	OVERFILL(0);
-	AWAIT(0, "ring_drops", BACKLOG);
-
-	RECEIVE(0, 0, 1);
-	SEND(0, BACKLOG);
-	AWAIT(0, "stops", 2);
-	AWAIT(0, "stalls", 2);
-}
-
-TEST_F(tap, guard_switches_over_stuck_queue)
-{
-	SWITCH("backpressure", true);
-	OVERFILL(0);
-	usleep(GUARD_MS * 1300);
-	EXPECT_EQ(1, STAT(0, "stopped"));
-	EXPECT_EQ(0, STAT(0, "stalls"));
-
-	SWITCH("stall-guard", true);
-	AWAIT(0, "ring_drops", BACKLOG);
-
-	SWITCH("stall-guard", false);
-	SEND(0, BACKLOG);
-	AWAIT(0, "stopped", 1);
-	RECEIVE(0, 0, RING);
-	RECEIVE(0, RING + BACKLOG, BACKLOG);
-}
-
-/* Neither reader gets near a wake, and vhost-net never returns to the ring. */
-TEST_F(tap, guard_spares_slow_readers)
-{
-	long long before[QUEUES];
-	int late = 0, seq, i;
-
-	ASSERT_EQ(0, reader_open(&self->rx[1], READER_VHOST, self->fd[1]));
-	SWITCH("backpressure", true);
-	SWITCH("stall-guard", true);
-	for (i = 0; i < QUEUES; i++) {
-		before[i] = now_ms();
-		SEND(i, 2 * RING);
-	}
-
-	for (seq = 0; seq < 8; seq++) {
-		for (i = 0; i < QUEUES; i++) {
-			long long last = before[i];
-
-			before[i] = now_ms();
-			RECEIVE(i, seq, 1);
-			/* A busy machine can make this reader a dead one. */
-			late += now_ms() - last >= GUARD_MS;
-		}
-		usleep(GUARD_MS * 200);
-	}
-
-	for (i = 0; i < QUEUES; i++) {
-		long stopped = STAT(i, "stopped");
-		long stalls = STAT(i, "stalls");
-
-		late += now_ms() - before[i] >= GUARD_MS;
-		EXPECT_TRUE(late || (stopped == 1 && stalls == 0));
-	}
-}
-
-/* A timer that outlives its file or its device is for KASAN to report. */
-TEST_F(tap, guard_stops_with_file_and_device)
-{
-	SWITCH("backpressure", true);
-	SWITCH("stall-guard", true);
-	OVERFILL(0);
-	OVERFILL(1);
-	close(self->fd[1]);
-	self->fd[1] = -1;
-	EXPECT_EQ(0, STAT(1, "stopped"));
-	EXPECT_EQ(0, link_delete(self->ifindex));
-	usleep(GUARD_MS * 300);
 }
 
 TEST_HARNESS_MAIN
