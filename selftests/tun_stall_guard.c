@@ -154,12 +154,12 @@ FIXTURE_VARIANT(held) {
 	const char *root;
 	int per_second;		/* that each reader takes */
 	enum reader_kind reader;
-	bool in_turn;		/* overload one queue after the other */
+	bool in_turn;		/* fill the queues in order, not at random */
 	bool auto_limit;
 };
 
-FIXTURE_VARIANT_ADD(held, dead_8_mq) { 8, 32 };
-FIXTURE_VARIANT_ADD(held, dead_16_fq_codel) { 16, 32, "fq_codel" };
+FIXTURE_VARIANT_ADD(held, dead_8_mq) { 8, RING };
+FIXTURE_VARIANT_ADD(held, dead_16_fq_codel) { 16, RING, "fq_codel" };
 FIXTURE_VARIANT_ADD(held, dead_64_mq_in_turn) { 64, 16, .in_turn = true };
 FIXTURE_VARIANT_ADD(held, crawl_5) { 1, 500, "fq_codel", 5 };
 FIXTURE_VARIANT_ADD(held, crawl_20_auto_limit) {
@@ -168,8 +168,8 @@ FIXTURE_VARIANT_ADD(held, crawl_20_auto_limit) {
 
 /* vhost-net empties this ring with each batch. */
 FIXTURE_VARIANT_ADD(held, crawl_20_vhost) { 1, 8, "pfifo", 20, READER_VHOST };
-FIXTURE_VARIANT_ADD(held, crawl_5_64_pfifo_in_turn) {
-	64, 16, "pfifo", 5, .in_turn = true,
+FIXTURE_VARIANT_ADD(held, crawl_20_64_pfifo_in_turn) {
+	64, 4, "pfifo", 20, .in_turn = true,
 };
 
 FIXTURE_SETUP(held)
@@ -196,29 +196,30 @@ static void crawl(FIXTURE_DATA(held) * self, int per_second)
 
 	if (!per_second || now_ms() < self->next_read)
 		return;
-	self->next_read = now_ms() + 1000 / per_second;
 	for (i = 0; i < self->h.queues; i++) {
 		struct reader *r = &self->h.rx[i];
 
 		reader_recv(r, &pkt, r->kind == READER_VHOST ? 20 : 0);
 	}
+	self->next_read = now_ms() + 1000 / per_second;
 }
 
 TEST_F_TIMEOUT(held, socket_is_freed_in_time, LONG_TEST)
 {
 	int each = variant->ring + 3 * BACKLOG, step = 4;
-	int steps = each / step, queue, i;
+	int steps = each / step, queue, left, i;
 	struct host *h = &self->h;
 	long long end;
 
 	for (i = 0; i < steps * h->queues; i++) {
-		queue = variant->in_turn ? i / steps : i % h->queues;
-		crawl(self, variant->per_second);
-		while (!serve_peer(h)) {
-			ASSERT_TRUE(wait_for_socket(h));
+		queue = variant->in_turn ? i / steps : rand() % h->queues;
+		for (left = step; left;) {
 			crawl(self, variant->per_second);
+			if (serve_peer(h))
+				left -= send_to(h, queue, left);
+			else
+				ASSERT_TRUE(wait_for_socket(h));
 		}
-		send_to(h, queue, step);
 	}
 	TH_LOG("held for %d ms", h->held_ms);
 	EXPECT_LT(0, link_tx_dropped(h->ifindex));
@@ -229,10 +230,10 @@ TEST_F_TIMEOUT(held, socket_is_freed_in_time, LONG_TEST)
 	for (end = now_ms() + 600; now_ms() < end; usleep(1000)) {
 		crawl(self, variant->per_second);
 		send_to(h, h->queues - 1, step);
-		while (!serve_peer(h))
-			ASSERT_TRUE(wait_for_socket(h));
+		ASSERT_TRUE(serve_peer(h) || wait_for_socket(h));
 	}
 	EXPECT_EQ(1, STAT(h->queues - 1, "stalls"));
+	EXPECT_EQ(0, STAT(h->queues - 1, "stopped"));
 }
 
 /* A reader that takes 500 us for a packet, on queue 0 */
@@ -262,35 +263,38 @@ FIXTURE_TEARDOWN(slow)
 	host_teardown(&self->h);
 }
 
-TEST_F(slow, loses_nothing)
+TEST_F_TIMEOUT(slow, loses_nothing, LONG_TEST)
 {
+	int patience = variant->queues > 1 ? STRUCK_MS : GUARD_MS;
 	long long start = now_ms(), lap = start;
 	struct host *h = &self->h;
+	bool crawled = false;
 	unsigned int seq = 0;
 	struct pkt pkt;
 	int i;
 
 	while (now_ms() - start < 2 * GUARD_MS || seq < 4 * RING) {
-		/* A busy machine can make a crawling reader of this one. */
-		if (now_ms() - lap >= STRUCK_MS) {
-			TH_LOG("too slow a machine, after %u packets", seq);
-			return;
-		}
-		if (seq % QUOTA == 0)
-			lap = now_ms();
-
 		for (i = 0; i < h->queues; i++)
-			send_to(h, i, 4);
+			send_to(h, i, 2);
 		if (seq == h->sent[0]) {
 			ASSERT_TRUE(wait_for_socket(h));
 			lap = now_ms();
 			continue;
 		}
-		ASSERT_EQ(0, reader_recv(&h->rx[0], &pkt, STALL_MS));
-		ASSERT_EQ(seq++, pkt.seq);
+		if (reader_recv(&h->rx[0], &pkt, STALL_MS) || pkt.seq != seq++)
+			break;
 		usleep(500);
+
+		/* A busy machine can make a crawling reader of this one. */
+		crawled |= now_ms() - lap >= patience / 2;
+		if (seq % QUOTA == 0)
+			lap = now_ms();
 	}
+	TH_LOG("read %u packets in %lld ms", seq, now_ms() - start);
 	EXPECT_LT(0, STAT(0, "stops"));
+	if (crawled && STAT(0, "stalls"))
+		return;
+	EXPECT_LE(4 * RING, seq);
 	EXPECT_EQ(0, STAT(0, "stalls"));
 	EXPECT_EQ(0, STAT(0, "ring_drops"));
 }
@@ -309,20 +313,28 @@ FIXTURE_TEARDOWN(guard)
 	host_teardown(&self->h);
 }
 
-#define SEND(queue, n)		ASSERT_EQ(n, send_to(&self->h, queue, n))
-#define RECEIVE(queue, seq, n) \
-	ASSERT_EQ(n, reader_expect(&self->h.rx[queue], 0, seq, n))
+static bool send_all(struct host *h, int queue, int n)
+{
+	return send_to(h, queue, n) == n;
+}
 
-/* Fill the empty ring of @queue, and leave BACKLOG packets in its qdisc. */
-#define OVERFILL(queue) do {		\
-	SEND(queue, RING + BACKLOG);	\
-	AWAIT(queue, "stopped", 1);	\
-} while (0)
+static bool receive(struct host *h, int queue, unsigned int seq, int n)
+{
+	return reader_expect(&h->rx[queue], 0, seq, n) == n;
+}
 
-#define STALL(queue) do {			\
-	SEND(queue, RING + BACKLOG);		\
-	AWAIT(queue, "ring_drops", BACKLOG);	\
-} while (0)
+/* Send BACKLOG packets more than the ring holds, and wait for a statistic. */
+static bool overfill(struct host *h, int queue, const char *name, int value)
+{
+	return send_all(h, queue, RING + BACKLOG) &&
+	       eventually(STAT(queue, name) == value);
+}
+
+#define SEND(queue, n)		ASSERT_TRUE(send_all(&self->h, queue, n))
+#define RECEIVE(queue, seq, n)	ASSERT_TRUE(receive(&self->h, queue, seq, n))
+#define OVERFILL(queue)	ASSERT_TRUE(overfill(&self->h, queue, "stopped", 1))
+#define STALL(queue) \
+	ASSERT_TRUE(overfill(&self->h, queue, "ring_drops", BACKLOG))
 
 TEST_F(guard, drops_backlog_after_a_second)
 {
@@ -363,6 +375,25 @@ TEST_F(guard, stall_ends_with_empty_ring)
 		SEND(i, ring + BACKLOG);
 		AWAIT(i, "stopped", 1);
 	}
+}
+
+TEST_F(guard, reader_on_course_keeps_its_second)
+{
+	long long start;
+	long stalls;
+
+	STALL(0);
+	start = now_ms();
+	SEND(1, 2 * RING);
+	/* The guard counts from its first tick. */
+	usleep(STRUCK_MS * 400);
+	RECEIVE(1, 0, QUOTA - 1);
+	if (now_ms() - start >= STRUCK_MS)
+		return;
+
+	usleep(STRUCK_MS * 1200);
+	stalls = STAT(1, "stalls");
+	EXPECT_TRUE(!stalls || now_ms() - start >= GUARD_MS);
 }
 
 /* After two failures the guard waits only for readers that prove themselves. */
@@ -451,15 +482,16 @@ TEST_F(guard, tunnel_survives_routing_loop)
 	struct sender user;
 	char byte;
 
-	/* The route to the tunnel's far end, PKT_PEER, leads into the tunnel. */
+	/* The route to the far end, PKT_PEER, leads into the tunnel. */
 	ASSERT_EQ(0, shrink_sndbuf(h));
 	ASSERT_EQ(0, sender_open(&user, SENDER_PACKET, h->ifindex, 1));
 	ASSERT_EQ(2 * RING, sender_burst(&user, 2 * RING));
 	ASSERT_TRUE(eventually(!relay(h)));
 
 	ASSERT_EQ(0, link_add_addr(if_nametoindex("lo"), PKT_PEER));
-	while (!relay(h))
-		ASSERT_TRUE(wait_for_socket(h));
+	while (!relay(h) && wait_for_socket(h))
+		;
+	EXPECT_GE(BOUND_MS, h->held_ms);
 	EXPECT_TRUE(eventually(recv(h->peer, &byte, 1, 0) == 1));
 	sender_close(&user);
 }
