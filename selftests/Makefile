@@ -15,6 +15,9 @@ TEST_GEN_PROGS := \
 	tun_backpressure \
 	tun_controls \
 	tun_cpu_restart \
+	tun_host \
+	tun_host_readers \
+	tun_isolation \
 	tun_lossless \
 	tun_lossless_mq \
 	tun_lossless_xdp \

@@ -1,0 +1,324 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A guest that does not read holds up only those who chose to send to it. */
+#include <netinet/icmp6.h>
+#include <netinet/ip_icmp.h>
+
+#include "controls.h"
+#include "host.h"
+
+/* More replies than fit in the send buffer of a kernel socket. */
+#define REQUESTS	600
+
+/* Have the guest speak, so that the bridge need not flood what is for it. */
+static void announce(struct __test_metadata *_metadata, struct host *h)
+{
+	int fd = station_listen(&h->gateway, AF_INET);
+	struct station *g = &h->guest;
+
+	ASSERT_GE(fd, 0);
+	ASSERT_EQ(0, at(g, station_know(g->ifindex, AF_INET, GATEWAY)));
+	ASSERT_EQ(0, station_send(g, AF_INET, GATEWAY));
+	ASSERT_TRUE(eventually((guest_transmit(g), received(fd))));
+	close(fd);
+}
+
+FIXTURE(kernel_socket) {
+	struct host h;
+};
+
+FIXTURE_VARIANT(kernel_socket) {
+	int family;
+	int protocol;
+};
+
+FIXTURE_VARIANT_ADD(kernel_socket, icmp) { AF_INET, IPPROTO_ICMP };
+FIXTURE_VARIANT_ADD(kernel_socket, icmpv6) { AF_INET6, IPPROTO_ICMPV6 };
+FIXTURE_VARIANT_ADD(kernel_socket, tcp_reset) { AF_INET, IPPROTO_TCP };
+
+FIXTURE_SETUP(kernel_socket)
+{
+	struct station *gw = &self->h.gateway, *g = &self->h.guest;
+	int family = variant->family;
+	cpu_set_t cpu;
+
+	if (rig_skip(_metadata))
+		return;
+
+	/* Each CPU has one such socket, for all namespaces. */
+	CPU_ZERO(&cpu);
+	CPU_SET(sched_getcpu(), &cpu);
+	ASSERT_EQ(0, sched_setaffinity(0, sizeof(cpu), &cpu));
+
+	host_setup(_metadata, &self->h, IFF_BACKPRESSURE);
+	if (family == AF_INET6) {
+		ASSERT_EQ(0, station_add_ip(gw->ifindex, family, GATEWAY));
+		ASSERT_EQ(0, at(g, station_add_ip(g->ifindex, family, GUEST)));
+	}
+	ASSERT_EQ(0, station_know(gw->ifindex, family, GUEST));
+	ASSERT_EQ(0, at(g, station_know(g->ifindex, family, GATEWAY)));
+}
+
+FIXTURE_TEARDOWN(kernel_socket)
+{
+	host_teardown(&self->h);
+}
+
+/* Send the gateway a ping, or a SYN for a closed port. Return the socket. */
+static int request(int family, int protocol)
+{
+	int type = protocol == IPPROTO_TCP ? SOCK_STREAM : SOCK_RAW;
+	int fd = socket(family, type | SOCK_NONBLOCK, protocol);
+	union address to = station_address(family, GATEWAY);
+	struct icmphdr echo = {};
+
+	echo.type = family == AF_INET ? ICMP_ECHO : ICMP6_ECHO_REQUEST;
+	echo.checksum = ip_checksum(&echo, sizeof(echo));
+	if (!connect(fd, &to.sa, sizeof(to)) && type == SOCK_RAW)
+		send(fd, &echo, sizeof(echo), 0);
+	return fd;
+}
+
+static bool answered(int family, int protocol)
+{
+	int len, fd = request(family, protocol);
+	unsigned char buf[64];
+	bool yes = false;
+
+	while ((len = recv(fd, buf, sizeof(buf), 0)) > 0)
+		yes |= family == AF_INET ?
+		       buf[sizeof(struct iphdr)] == ICMP_ECHOREPLY :
+		       buf[0] == ICMP6_ECHO_REPLY;
+	yes |= len < 0 && errno == ECONNREFUSED;
+	close(fd);
+	return yes;
+}
+
+TEST_F(kernel_socket, answers_in_another_namespace)
+{
+	int family = variant->family, protocol = variant->protocol;
+	struct host *h = &self->h;
+	int i, lo;
+
+	ASSERT_EQ(0, netns_join(h->guest.netns));
+	for (i = 0; i < REQUESTS; i++) {
+		close(request(family, protocol));
+		guest_transmit(&h->guest);
+	}
+	ASSERT_EQ(0, netns_join(h->gateway.netns));
+	ASSERT_GT(guest_backlog(h), 0);
+
+	ASSERT_EQ(0, netns_enter());
+	lo = if_nametoindex("lo");
+	ASSERT_EQ(0, link_up(lo));
+	ASSERT_EQ(0, station_add_ip(lo, family, GATEWAY));
+	EXPECT_TRUE(eventually(answered(family, protocol)));
+}
+
+FIXTURE(paused) {
+	struct host h;
+};
+
+FIXTURE_SETUP(paused)
+{
+	if (rig_skip(_metadata))
+		return;
+	host_setup(_metadata, &self->h, IFF_BACKPRESSURE);
+	announce(_metadata, &self->h);
+}
+
+FIXTURE_TEARDOWN(paused)
+{
+	host_teardown(&self->h);
+}
+
+/* The container sends a burst and exits. Its end of the veth goes when its
+ * namespace does, and takes the host's end along. The burst still arrives.
+ */
+static void expect_clean_exit(struct __test_metadata *_metadata, struct host *h)
+{
+	ASSERT_TRUE(eventually(guest_backlog(h) == BURST - RING));
+	sender_close(&h->tx);
+	station_close(&h->other);
+	EXPECT_TRUE(eventually(!if_nametoindex("veth0")));
+	EXPECT_TRUE(guest_gets(h, 0, BURST));
+}
+
+TEST_F(paused, container_exits)
+{
+	struct host *h = &self->h;
+
+	container_start(_metadata, h);
+	host_sender(_metadata, h, &h->other, h->other.ifindex);
+	ASSERT_EQ(BURST, sender_burst(&h->tx, BURST));
+	expect_clean_exit(_metadata, h);
+}
+
+/* The pages of such a packet refer to the socket even once it is an orphan. */
+TEST_F(paused, container_exits_after_zerocopy)
+{
+	union address to = station_address(AF_INET, GUEST);
+	static struct pkt_payload data[BURST];
+	struct host *h = &self->h;
+	int i;
+
+	container_start(_metadata, h);
+	host_sender(_metadata, h, &h->other, h->other.ifindex);
+	ASSERT_EQ(0, sender_setopt(&h->tx, SOL_SOCKET, SO_ZEROCOPY, 1));
+	ASSERT_EQ(0, sender_setopt(&h->tx, SOL_SOCKET, SO_SNDBUFFORCE,
+				   1 << 24));
+	ASSERT_EQ(0, connect(h->tx.fd, &to.sa, sizeof(to)));
+	for (i = 0; i < BURST; i++) {
+		data[i] = pkt_payload(i);
+		ASSERT_LT(0, send(h->tx.fd, &data[i], sizeof(*data),
+				  MSG_ZEROCOPY));
+	}
+	expect_clean_exit(_metadata, h);
+}
+
+/* These packets change namespace without being received anywhere. */
+TEST_F(paused, container_on_a_macvlan_exits)
+{
+	struct end port = { "veth0" }, peer = { "veth1" };
+	struct host *h = &self->h;
+
+	ASSERT_GT(link_create("eth0", "macvlan", h->gateway.ifindex), 0);
+	container_adopt(_metadata, h);
+	ASSERT_EQ(0, veth_create(&port, &peer, 1, 1));
+	ASSERT_EQ(0, link_move(peer.ifindex, h->other.netns));
+	host_sender(_metadata, h, &h->other, h->other.ifindex);
+	ASSERT_EQ(BURST, sender_burst(&h->tx, BURST));
+	expect_clean_exit(_metadata, h);
+}
+
+/* Have a second guest send a burst through @fd, which has a small buffer. */
+static void expect_guest_sends(struct __test_metadata *_metadata,
+			       struct host *h, int fd)
+{
+	int sndbuf = SMALL_SNDBUF;
+
+	ASSERT_EQ(0, ioctl(fd, TUNSETSNDBUF, &sndbuf));
+	host_sender(_metadata, h, &h->other, h->other.ifindex);
+	ASSERT_EQ(BURST, sender_burst(&h->tx, BURST));
+	EXPECT_EQ(BURST, frames_copy(h->other.card, fd));
+	EXPECT_TRUE(eventually(guest_backlog(h) == BURST - RING));
+}
+
+TEST_F(paused, guest_with_sndbuf_reaches_others)
+{
+	struct host *h = &self->h;
+	struct station *s = &h->other;
+	int fd;
+
+	guest_start(_metadata, h, s, OTHER, 0);
+	expect_guest_sends(_metadata, h, s->tap);
+
+	fd = station_listen(&h->gateway, AF_INET);
+	ASSERT_EQ(0, at(s, station_know(s->ifindex, AF_INET, GATEWAY)));
+	ASSERT_EQ(0, station_send(s, AF_INET, GATEWAY));
+	EXPECT_TRUE(eventually((guest_transmit(s), received(fd))));
+	close(fd);
+}
+
+/* A macvtap transmits its guest's frames as if they were the host's. */
+TEST_F(paused, guest_on_a_macvtap_goes_on)
+{
+	struct ifreq ifr = { .ifr_flags = IFF_TAP | IFF_NO_PI };
+	struct host *h = &self->h;
+	int fd;
+
+	guest_start(_metadata, h, &h->other, OTHER, 0);
+	fd = macvtap_create("macvtap0", h->gateway.ifindex, RING);
+	ASSERT_EQ(0, link_up(fd));
+	ASSERT_TRUE(eventually(link_running(fd)));
+	ASSERT_EQ(0, netns_mount_sysfs());
+	fd = macvtap_open("macvtap0");
+	ASSERT_EQ(0, ioctl(fd, TUNSETIFF, &ifr));
+	ASSERT_EQ(0, fcntl(fd, F_SETFL, O_NONBLOCK));
+	expect_guest_sends(_metadata, h, fd);
+	close(fd);
+}
+
+/* A socket of the host's own namespace, on a veth that leads to the bridge. */
+static void expect_bridged_sender_goes_on(struct __test_metadata *_metadata,
+					  struct host *h)
+{
+	int peer;
+
+	host_add_veth(_metadata, h);
+	peer = if_nametoindex("eth0");
+	ASSERT_EQ(0, link_up(peer));
+	ASSERT_TRUE(eventually(link_running(peer) &&
+			       link_running(h->other.port)));
+	ASSERT_EQ(0, sender_open(&h->tx, SENDER_PACKET, peer, 0));
+	ASSERT_EQ(0, sender_setopt(&h->tx, SOL_SOCKET, SO_SNDBUF,
+				   SMALL_SNDBUF));
+	expect_burst(_metadata, h);
+}
+
+TEST_F(paused, bridged_sender_goes_on)
+{
+	expect_bridged_sender_goes_on(_metadata, &self->h);
+}
+
+TEST_F(paused, isolation_follows_the_tap_to_another_namespace)
+{
+	struct host *h = &self->h;
+	struct station away;
+
+	station_create(_metadata, h, &away);
+	ASSERT_EQ(0, link_move(h->guest.port, away.netns));
+	close(h->gateway.netns);
+	h->gateway.netns = away.netns;
+	ASSERT_EQ(0, netns_join(away.netns));
+
+	h->gateway.ifindex = link_create("br0", "bridge", 0);
+	guest_plug(_metadata, h, &h->guest, "tap0");
+	ASSERT_EQ(0, station_up(h->gateway.ifindex, GATEWAY));
+	announce(_metadata, h);
+	expect_bridged_sender_goes_on(_metadata, h);
+}
+
+TEST_F(paused, broadcast_on_the_bridge_goes_on)
+{
+	union address all = station_address(AF_INET, 255);
+	struct host *h = &self->h;
+	int i, sent = 0;
+
+	host_sender(_metadata, h, &h->gateway, h->gateway.ifindex);
+	ASSERT_EQ(0, sender_setopt(&h->tx, SOL_SOCKET, SO_BROADCAST, 1));
+	ASSERT_EQ(0, sender_setopt(&h->tx, SOL_SOCKET, SO_SNDBUF,
+				   SMALL_SNDBUF));
+	for (i = 0; i < BURST; i++)
+		sent += sendto(h->tx.fd, "", 1, 0, &all.sa, sizeof(all)) == 1;
+	ASSERT_EQ(BURST, sent);
+	EXPECT_TRUE(eventually(guest_backlog(h) == BURST - RING));
+}
+
+TEST_F(paused, local_sender_waits)
+{
+	struct host *h = &self->h;
+
+	host_sender(_metadata, h, &h->gateway, h->gateway.ifindex);
+	ASSERT_EQ(0, sender_setopt(&h->tx, SOL_SOCKET, SO_SNDBUF,
+				   SMALL_SNDBUF));
+	EXPECT_LT(sender_burst(&h->tx, BURST), BURST);
+	EXPECT_EQ(-EAGAIN, sender_send(&h->tx));
+	EXPECT_TRUE(guest_gets(h, 0, h->tx.seq));
+	EXPECT_EQ(0, sender_send(&h->tx));
+}
+
+TEST(ethtool_switch_isolates_too)
+{
+	struct host h = {};
+
+	if (rig_skip(_metadata))
+		return;
+	host_setup(_metadata, &h, 0);
+	announce(_metadata, &h);
+	ASSERT_EQ(0, priv_flag_set("tap0", "backpressure", true));
+	h.waits = true;
+	expect_bridged_sender_goes_on(_metadata, &h);
+	host_teardown(&h);
+}
+
+TEST_HARNESS_MAIN
