@@ -65,6 +65,87 @@ TEST_F(mq, close_hands_the_backlog_to_the_last_file)
 	expect_hand_over(_metadata, self->q);
 }
 
+/* Longer than the qdisc's quota, so that it takes several runs. */
+#define LONG_BACKLOG	500
+
+/* The file of @q has moved to slot 0. What it was sent since comes last. */
+static void expect_backlog_kept(struct __test_metadata *_metadata,
+				struct queue *q)
+{
+	ASSERT_EQ(0, follow(q, 0));
+	queue_overfill(_metadata, q, 0, BACKLOG);
+	EXPECT_TRUE(queue_drain(q));
+	EXPECT_EQ(0, link_tx_dropped(q->tx.ifindex));
+}
+
+TEST_F(mq, last_file_keeps_its_backlog_in_a_close)
+{
+	queue_overfill(_metadata, &self->q[2], RING, LONG_BACKLOG);
+	queue_close(&self->q[0]);
+	expect_backlog_kept(_metadata, &self->q[2]);
+}
+
+/* A lockless qdisc keeps its length and its state elsewhere. */
+TEST_F(mq, last_file_keeps_its_backlog_under_default_qdiscs)
+{
+	ASSERT_EQ(0, link_set_txqlen(self->ifindex, LONG_BACKLOG));
+	ASSERT_EQ(0, qdisc_set(self->ifindex, TC_H_ROOT, "pfifo", RIG_LIMIT));
+	ASSERT_EQ(0, qdisc_set(self->ifindex, TC_H_ROOT, "mq", 0));
+	queue_overfill(_metadata, &self->q[2], LONG_BACKLOG, LONG_BACKLOG);
+	ASSERT_EQ(0, tun_detach(self->q[0].fd));
+	expect_backlog_kept(_metadata, &self->q[2]);
+}
+
+/* The last file moves twice, and inherits a backlog on the way. */
+TEST_F(mq, every_backlog_reaches_the_only_survivor)
+{
+	struct queue *q = self->q;
+	int i;
+
+	for (i = 0; i < RIG_QUEUES; i++)
+		queue_overfill(_metadata, &q[i], RING, BACKLOG);
+	ASSERT_EQ(0, tun_detach(q[1].fd));
+	ASSERT_EQ(0, tun_detach(q[0].fd));
+
+	ASSERT_TRUE(queue_drain(&q[2]));
+	EXPECT_EQ(BACKLOG, reader_expect(&q[2].rx, 1, RING, BACKLOG));
+	EXPECT_EQ(BACKLOG, reader_expect(&q[2].rx, 0, RING, BACKLOG));
+	EXPECT_EQ(2 * RING, link_tx_dropped(self->ifindex));
+}
+
+TEST_F(mq, kept_backlog_is_counted_when_its_file_leaves)
+{
+	queue_overfill(_metadata, &self->q[2], RING, BACKLOG);
+	queue_close(&self->q[0]);
+	ASSERT_EQ(0, tun_detach(self->q[2].fd));
+	EXPECT_EQ(RING + BACKLOG, link_tx_dropped(self->ifindex));
+}
+
+TEST_F(mq, backlog_of_a_last_file_that_leaves_is_counted)
+{
+	queue_overfill(_metadata, &self->q[1], RING, BACKLOG);
+	queue_overfill(_metadata, &self->q[2], RING, BACKLOG);
+	queue_close(&self->q[2]);
+	EXPECT_EQ(RING + BACKLOG, link_tx_dropped(self->ifindex));
+	EXPECT_TRUE(queue_drain(&self->q[1]));
+}
+
+TEST_F(mq, backlog_of_a_shared_qdisc_is_counted)
+{
+	struct queue *q = &self->q[1];
+
+	ASSERT_EQ(0, qdisc_set(self->ifindex, TC_H_ROOT, "pfifo", RIG_LIMIT));
+	q->parent = TC_H_ROOT;
+	queue_overfill(_metadata, q, RING, BACKLOG);
+	queue_close(&self->q[0]);
+	EXPECT_EQ(BACKLOG, link_tx_dropped(self->ifindex));
+
+	ASSERT_TRUE(queue_read(q, RING));
+	q->next += BACKLOG;
+	queue_overfill(_metadata, q, RING, BACKLOG);
+	EXPECT_TRUE(queue_drain(q));
+}
+
 TEST_F(mq, full_ring_moves_under_an_awake_queue)
 {
 	struct queue *q = self->q;

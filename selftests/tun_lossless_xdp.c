@@ -93,31 +93,121 @@ static void take_rest(struct __test_metadata *_metadata, struct mix *mix)
 	ASSERT_EQ(0, reader_stop(&q->rx));
 }
 
-/* The flood ends first, so skbs must not wait for slots that were promised to
- * XDP. A ring of one has nothing to share.
+/* A multiple of the batch in which ptr_ring clears its slots. */
+#define WHOLE	512
+
+/* Both kinds press on a ring of WHOLE until each has had to give way. */
+static void contend(struct __test_metadata *_metadata, struct mix *mix,
+		    int backlog)
+{
+	int i;
+
+	ASSERT_EQ(0, link_set_txqlen(mix->q->tx.ifindex, WHOLE));
+	inject(_metadata, mix, WHOLE + 1);
+	queue_overfill(_metadata, mix->q, 0, backlog);
+	for (i = 0; i < WHOLE; i += 32) {
+		take(_metadata, mix, 32);
+		inject(_metadata, mix, 64);
+	}
+}
+
+TEST_F(xdp, frames_alone_have_the_whole_ring)
+{
+	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, 500));
+	inject(_metadata, &self->mix, 500);
+	EXPECT_EQ(0, link_tx_dropped(self->rig.ifindex));
+	take_rest(_metadata, &self->mix);
+}
+
+/* The refused skb is not in any qdisc, and never comes back. */
+TEST_F_TIMEOUT(xdp, frames_get_the_ring_back, LONG_TEST)
+{
+	struct mix *mix = &self->mix;
+
+	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, WHOLE));
+	ASSERT_EQ(0, queue_set_sender(mix->q, SENDER_BYPASS));
+	inject(_metadata, mix, WHOLE);
+	ASSERT_EQ(-ENOBUFS, sender_send(&mix->q->tx));
+	take_rest(_metadata, mix);
+
+	inject(_metadata, mix, WHOLE);
+	EXPECT_EQ(0, link_tx_dropped(self->rig.ifindex));
+}
+
+/* Up to 15 slots that were read can still be waiting to be cleared. */
+TEST_F_TIMEOUT(xdp, skbs_get_an_idle_ring_back, LONG_TEST)
+{
+	struct mix *mix = &self->mix;
+
+	contend(_metadata, mix, WHOLE / 2);
+	take_rest(_metadata, mix);
+	queue_overfill(_metadata, mix->q, WHOLE - 15, 0);
+	take_rest(_metadata, mix);
+}
+
+TEST_F_TIMEOUT(xdp, skbs_get_a_busy_ring_back, LONG_TEST)
+{
+	struct queue *q = self->mix.q;
+	int i, most = 0;
+
+	contend(_metadata, &self->mix, 6 * WHOLE);
+	take(_metadata, &self->mix, 3 * WHOLE);
+
+	/* What has left the qdisc and is unread peaks after each wake. */
+	for (i = 0; i < WHOLE && most < WHOLE - 16; i++) {
+		take(_metadata, &self->mix, 1);
+		most = q->tx.seq - q->next - queue_backlog(q);
+		if (variant->reader == READER_VHOST)
+			most -= VHOST_BATCH - 1;
+	}
+	EXPECT_GE(most, WHOLE - 16);
+	take_rest(_metadata, &self->mix);
+}
+
+/* The flood comes first and fills the ring. Waiting skbs must get in anyway,
+ * and not wait for slots that were promised to XDP once that has ended.
  */
 TEST_F_TIMEOUT(xdp, flood_leaves_room_for_skbs, LONG_TEST)
 {
-	const int sizes[] = { 1, 2, 3, 4, 31, 32, 33, 34, 40, 64, 129, 500 };
-	int i, size, room, skbs, backlog;
+	const int sizes[] = { 2, 3, 4, 31, 32, 33, 34, 40, 64, 129, 500 };
+	struct queue *q = self->mix.q;
+	int i, n, size, step, skbs;
 
 	for (i = 0; i < ARRAY_SIZE(sizes); i++) {
 		size = sizes[i];
+		step = size / 16 ?: 1;
 		skbs = 2 * size + 5;
 		ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, size));
 		inject(_metadata, &self->mix, size + 1);
-		ASSERT_FALSE(ring_empty(self->mix.q->fd));
+		queue_overfill(_metadata, q, 0, skbs);
 
-		ASSERT_EQ(skbs, sender_burst(&self->mix.q->tx, skbs));
-		backlog = queue_backlog(self->mix.q);
-		ASSERT_GT(backlog, 0);
-		room = skbs - backlog;
-		EXPECT_GE(room, size > 1)
-			TH_LOG("ring %d", size);
-		EXPECT_LE(room, (size + 3) / 4)
+		for (n = 0; n < size; n += step) {
+			take(_metadata, &self->mix, step);
+			inject(_metadata, &self->mix, 2 * step);
+		}
+		EXPECT_TRUE(eventually(skbs - queue_backlog(q) > size / 8))
 			TH_LOG("ring %d", size);
 		take_rest(_metadata, &self->mix);
 	}
+}
+
+/* Those that do not fit back into the ring cannot wait anywhere else. */
+TEST_F(xdp, frames_lost_in_a_hand_back_are_counted)
+{
+	struct mix *mix = &self->mix;
+	struct reader vhost;
+
+	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, 8));
+	ASSERT_EQ(0, reader_open(&vhost, READER_VHOST, mix->q->fd));
+	inject(_metadata, mix, 8);
+	ASSERT_EQ(0, reader_start(&vhost));
+	ASSERT_TRUE(eventually(ring_empty(mix->q->fd)));
+	inject(_metadata, mix, 3);
+	queue_overfill(_metadata, mix->q, 5, 5);
+	reader_close(&vhost);
+
+	EXPECT_EQ(3, link_tx_dropped(self->rig.ifindex));
+	take_rest(_metadata, mix);
 }
 
 /* Both kinds offer more than the reader takes, all the time. */
