@@ -166,7 +166,6 @@ FIXTURE_VARIANT_ADD(held, crawl_20_auto_limit) {
 	1, 32, "pfifo", 20, .auto_limit = true,
 };
 
-/* vhost-net empties this ring with each batch. */
 FIXTURE_VARIANT_ADD(held, crawl_20_vhost) { 1, 8, "pfifo", 20, READER_VHOST };
 FIXTURE_VARIANT_ADD(held, crawl_20_64_pfifo_in_turn) {
 	64, 4, "pfifo", 20, .in_turn = true,
@@ -375,6 +374,22 @@ TEST_F(guard, stall_ends_with_empty_ring)
 		SEND(i, ring + BACKLOG);
 		AWAIT(i, "stopped", 1);
 	}
+}
+
+/* One packet for the guest moves all of a short ring into vhost-net's cache. */
+TEST_F(guard, stall_outlasts_vhost_batch)
+{
+	struct host *h = &self->h;
+	int ring = QUOTA / 4;
+
+	ASSERT_EQ(0, link_set_txqlen(h->ifindex, ring));
+	ASSERT_EQ(0, reader_open(&h->rx[0], READER_VHOST, h->fd[0]));
+	SEND(0, ring + BACKLOG);
+	AWAIT(0, "ring_drops", BACKLOG);
+	RECEIVE(0, 0, 1);
+	SEND(0, ring + BACKLOG);
+	AWAIT(0, "stopped", 0);
+	EXPECT_EQ(1, STAT(0, "stalls"));
 }
 
 TEST_F(guard, reader_on_course_keeps_its_second)
