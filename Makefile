@@ -39,6 +39,7 @@ mutants:      ## plant faults in the kernel; each must be caught [MUTANT=name]
 stress:       ## random control operations under traffic [DURATION=s SEED=n]
 leaks:        ## look for leaks with kmemleak
 bench:        ## compare kernels [BENCH=name CASE=pattern KERNELS=... ROUNDS=n]
+test-host:    ## run whole-host setups on the stock kernel and on ours
 test-openvpn: ## run a real OpenVPN tunnel in the guest
 test-qemu:    ## run a real QEMU guest on a tap, nested in the guest
 doctor:       ## say whether backpressure is in effect on DEV=name

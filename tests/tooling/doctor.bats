@@ -27,7 +27,7 @@ in_guest()
 		commit=$(scripts/tree "${@:2}")
 		kernel=$(scripts/kernel "$commit")
 		hold=$(program tests/integration/tun-hold.c)
-		scenario "$kernel" doctor doctor "$hold" "$1" | verdict
+		scenario "$kernel" doctor tests/integration/doctor "$hold" "$1" | verdict
 	END
 }
 

@@ -16,14 +16,14 @@ need_switches()
 	stack_patches >/dev/null
 }
 
-# scenario KERNEL LOG NAME ARGUMENT...: run tests/integration/NAME in a guest and
+# scenario KERNEL LOG COMMAND...: run it in a guest, and
 # print its TAP, which is also kept in out/logs/LOG.tap. A fault in the guest
 # counts as one more failed test.
 scenario()
 {
 	local kernel=$1 name=$2 log=$OUT/logs/$2.tap command
 
-	printf -v command '%q ' "tests/integration/$3" "${@:4}"
+	printf -v command '%q ' "${@:3}"
 	mkdir -p "$OUT/logs"
 	"$ROOT/scripts/guest" "$kernel" "$name" scripts/in-guest/tests "$command" |
 		tee "$log" || echo "not ok the guest did not end cleanly; see $log"

@@ -4,7 +4,7 @@
 . "${BASH_SOURCE%/*}/../core/lists.sh"
 . "${BASH_SOURCE%/*}/manifest-v1.sh"
 
-MANIFEST_KEYS=(needs tree offers symbol test every-step provoked)
+MANIFEST_KEYS=(needs tree offers symbol test on-stock every-step provoked)
 OFFERS='flag switches auto-limit'
 declare -gA FOLDER
 

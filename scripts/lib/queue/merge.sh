@@ -65,8 +65,8 @@ follow_original()
 	lines files touched_by "$1" "$2"
 	old=$(on_base "$BASE_ORIGIN" rebased "$old" "$new" "${files[@]}")
 	file=$(mktemp "$SCRATCH/follow.XXXXXX")
-	mail_part "$2" mail | sed -n '/^$/,$d; /^\(From\|Date\): /p' >"$file"
-	printf 'Subject: %s\n\n---\n' "$FOLLOW" >>"$file"
+	printf 'From: <%s>\nDate: %s\nSubject: %s\n\n---\n' "$(patch_field "$2" Email)" \
+	       "$(patch_field "$2" Date)" "$FOLLOW" >"$file"
 	on_base "$BASE_ORIGIN" base_git diff-tree -p --exit-code --full-index \
 		"$old" "$new" -- "${files[@]}" >>"$file" || echo "$file"
 }
