@@ -96,6 +96,16 @@ crash()
 	[[ $output == *'not ok 1 bad'*'# bad said'*'1 passed, 1 failed' ]]
 }
 
+@test "no case inherits another's device, and a real failure still shows" {
+	# shellcheck disable=SC2016
+	litter=$(bash -c '. "$0/../../scripts/lib/start.sh"; . "$0/../../scripts/lib/guest/programs.sh"
+			  start; program "$0/leaves_device.c"' "$BATS_TEST_DIRNAME")
+	run guest scripts/in-guest/cases "$litter"
+	[ "$status" -ne 0 ]
+	[ "$(grep -c '^ok ' <<<"$output")" -eq 4 ]
+	[ "$(grep '^not ok ' <<<"$output")" = 'not ok 1 litter.failing.first' ]
+}
+
 @test "a guest that dies has no verdict" {
 	refused 'without a verdict' guest bash -c 'echo b >/proc/sysrq-trigger'
 }
