@@ -24,6 +24,8 @@ ask()
 		>patches/a/manifest
 	[ "$(make -s list SERIES=a | wc -l)" -eq 3 ]
 	SERIES=a ask 'offered flag && ! offered switches'
+	printf '# top\rneeds = backpressure\r' >patches/a/manifest
+	[ "$(make -s list SERIES=a | wc -l)" -eq 3 ]
 	iconv -f ISO-8859-1 -t UTF-16 -o patches/a/manifest <<<'needs = backpressure'
 	refused 'patches/a/manifest is not plain text' make -s list
 }

@@ -9,8 +9,8 @@ entries()
 {
 	! LC_ALL=C read -rd '' <"$1" ||
 		die "${1#"$ROOT"/} is not plain text (UTF-16?)" "Save it as UTF-8."
-	LC_ALL=C sed -E -e '1s/^\xEF\xBB\xBF//; s/(^|\s)#.*//' \
-		-e 's/^\s+|\s+$//g; /^$/d' -- "$1"
+	tr '\r' '\n' <"$1" |
+		LC_ALL=C sed -E '1s/^\xEF\xBB\xBF//; s/(^|\s)#.*//; s/^\s+|\s+$//g; /^$/d'
 }
 
 # read_keys FILE RECORD KEY...: set VALUES[RECORD/KEY]. A key that is repeated
