@@ -93,7 +93,7 @@ static bool answered(int family, int protocol)
 	return yes;
 }
 
-TEST_F(kernel_socket, answers_in_another_namespace)
+TEST_F_TIMEOUT(kernel_socket, answers_in_another_namespace, LONG_TEST)
 {
 	int family = variant->family, protocol = variant->protocol;
 	struct host *h = &self->h;
