@@ -7,12 +7,14 @@ typedef tun_file {
 	bit slot[MAX];
 	byte size, producer, head, tail;
 	bit producer_lock, consumer_lock;
-	byte countdown, credit;
-	bit refused;
+	byte countdown;
+	byte overflow;		/* its length */
+	bit tight, skb_refused;
+	byte credit, lease;
 	byte index;
 	bit detached;
-	byte idle_ticks;
-	bit timer;		/* stall_timer is pending */
+	byte idle_ticks;	/* struct tun_guard */
+	bit timer;		/* guard_timer is pending */
 	byte work;		/* how many work items are pending */
 	bit auto_limit;
 	byte held_back;
@@ -101,15 +103,17 @@ inline ring_resize(new_size, keep)
 	moved = 0
 }
 
-/* ptr_ring_unconsume() */
-inline ring_unconsume(n)
+/* __ptr_ring_push_front() of n entries. "moved" counts those that it returns. */
+inline ring_push_front(n)
 {
 	ring_flush();
 	for (j : 1 .. n) {
 		if
-		:: R.size && !R.slot[(R.head + R.size - 1) % R.size] ->
+		:: R.size ->
 			R.head = (R.head + R.size - 1) % R.size;
 			R.tail = R.head;
+			moved = moved + R.slot[R.head];
+			R.producer = (R.slot[R.head] -> R.head : R.producer);
 			R.slot[R.head] = 1
 		:: else
 		fi

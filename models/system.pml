@@ -19,11 +19,12 @@
 
 #define GROW		1
 #define GROW_AND_SHRINK	2
+#define ONCE		2
 
 #include "tun.pml"
 
 /* An assertion of the same name fails for each property. */
-bit stalled, woken_closed, stopped_off, unguarded, given_up;
+bit stalled, stranded, woken_closed, stopped_off, unguarded, given_up;
 
 #define qdisc_run_end() leave(busy); leave(in_qdisc); rcu_read_unlock(); break
 
@@ -49,7 +50,11 @@ end:	do
 			if
 			:: d_step { f != NONE -> may_stop = tun_txq_may_stop }
 				tun_net_xmit(q)
-			:: f == NONE
+			:: d_step {
+				f == NONE ->
+				discarded = !held && q > 0;
+				assert(!discarded)
+			}
 			fi;
 			atomic {
 				f = 0;
@@ -110,7 +115,7 @@ end:	do
 proctype reader(byte f; byte most)
 {
 	byte i, index, taken;
-	bit due;
+	bit due, left;
 
 end:	do
 	:: d_step {
@@ -124,7 +129,7 @@ end:	do
 		:: due -> tun_wake_check(); d_step { rcu_read_unlock() }
 		:: else
 		fi;
-		tun_reader_alive();
+		tun_guard_read();
 		d_step { due = 0; index = 0; leave(busy) }
 #else
 		if
@@ -156,12 +161,11 @@ end:	do
 proctype ticker(byte f)
 {
 	byte index;
-	bit due;
 
 end:	do
 	:: d_step { R.timer -> R.timer = 0; join(busy); rcu_read_lock() }
-		tun_stall_tick();
-		d_step { due = 0; index = 0; leave(busy); rcu_read_unlock() }
+		tun_guard_inspect();
+		d_step { index = 0; leave(busy); rcu_read_unlock() }
 	od
 }
 
@@ -169,6 +173,7 @@ end:	do
 proctype control()
 {
 	byte f, n, arg, gone;
+	bit left;
 
 end:	do
 	:: false
@@ -196,7 +201,7 @@ end:	do
 		leave(busy)
 #endif
 #ifdef NOQUEUE
-	:: d_step { running -> join(busy) }
+	:: d_step { running && (has_qdisc || NOQUEUE != ONCE) -> join(busy) }
 		dev_deactivate(1);
 		has_qdisc = !has_qdisc;
 		dev_activate();
@@ -236,6 +241,8 @@ end:	do
 #define is_stalled(q)	(in_use(q) && (drained(q) || T(q).asleep) && \
 			 !(attached(q) && T(q).work) && \
 			 !scheduled[q] && (stopped[q] || backlog[q]))
+#define is_stranded(q)	(attached(q) && T(q).overflow && \
+			 (drained(q) || T(q).asleep))
 #define is_woken_closed(q)	(closed && !stopped[q])
 #define is_stopped_off(q)	(waiting(q) && !tun_backpressure)
 #define is_unguarded(q)		(waiting(q) && guard && !T(q).timer)
@@ -275,6 +282,7 @@ init
 			tfiles[f] = f;
 			R.index = f;
 			R.size = size;
+			R.tight = 1;
 			R.auto_limit = auto_flag;
 			R.countdown = tun_wake_interval;
 #ifdef HANDOFF
@@ -297,7 +305,9 @@ init
 #if READERS > 1
 		run reader(0, 1);
 #endif
-#ifndef BYPASS_ONLY
+#ifdef LAST
+		run qdisc(QUEUES - 1);
+#elif !defined(BYPASS_ONLY)
 		run qdisc(0);
 #endif
 #ifdef BYPASS
@@ -311,6 +321,7 @@ init
 
 end:	atomic {
 		if
+		never_be(is_stranded, stranded)
 		never_be(is_stalled, stalled)
 		never_be(is_woken_closed, woken_closed)
 #ifdef SWITCH

@@ -10,6 +10,8 @@
 #include "core.pml"
 
 bit dropped;			/* for lack of room, in spite of backpressure */
+bit overgrown;			/* the overflow holds more than one a sender */
+bit discarded;			/* in a detach, though its file stays */
 bit flag = 1;			/* IFF_BACKPRESSURE */
 bit priv_flag, guard, auto_flag;	/* the private flags */
 byte numqueues = QUEUES;
@@ -37,17 +39,44 @@ byte tfiles[QUEUES];		/* a file, or NONE */
 #endif
 
 #ifdef STOP_ON_SIZE_0
-#define tun_ring_full	(!R.size || no_room(R.credit))
+#define tun_ring_full	(!R.size || R.overflow || no_room(R.credit))
 #else
-#define tun_ring_full	no_room(R.held_back + R.credit)
+#define tun_ring_full	(R.overflow || no_room(R.held_back + R.credit))
 #endif
 
-/* TUN_STALL_TICKS, with 1 for the kernel's 10 */
+#if defined(BYPASS) && !defined(BYPASS_ONLY)
+#define SENDERS		2
+#else
+#define SENDERS		1
+#endif
+
+/* A hand-back, a detach and the end of a stall add to the overflow too. To keep
+ * the search finite, it then saturates.
+ */
+#if defined(GUARD)
+#define overflow_grows(n)	R.overflow = min(R.overflow + n, SENDERS)
+#elif defined(UNCONSUME) || defined(DETACH)
+#define overflow_grows(n)	R.overflow = min(R.overflow + n, 2)
+#else
+#define overflow_grows(n)	R.overflow = R.overflow + n; \
+				overgrown = R.overflow > SENDERS; \
+				assert(!overgrown)
+#endif
+
+/* TUN_GUARD_TICKS, with 1 for the kernel's 10. A late reader counts as stalled. */
 #define TICKS			1
 #define tun_stalled		(R.idle_ticks > TICKS)
 
 #define tun_backpressure	(flag || priv_flag)
-#define tun_txq_may_stop	(tun_backpressure && !tun_stalled && has_qdisc)
+#define tun_txq_may_stop	(tun_backpressure && has_qdisc)
+
+#ifdef VACATED_QUEUE_STOPS
+#define tun_txq_vacated(q)	false
+#else
+#define tun_txq_vacated(q)	(q > R.index)
+#endif
+/* tun_txq_throttle(), up to the stop */
+#define must_stop(q)	(tun_ring_full && !tun_txq_vacated(q) && !tun_stalled)
 
 inline tun_txq_wake(q)
 {
@@ -89,93 +118,201 @@ inline tun_txq_stop(q)
 #endif
 }
 
-inline xmit_done()
+inline tun_share_reset()
 {
-	unlock(R.producer_lock);
-	R.asleep = 0;
-	may_stop = 0;
-	held = 0
+	R.skb_refused = 0;
+	R.credit = 0;
+	R.lease = 0
+}
+
+/* Only share.pml counts the lease down and asks who is waiting. Elsewhere the
+ * lease can end with any skb, and XDP takes any slot, which allows for more.
+ */
+#ifdef SHARE
+#define LEASE		R.size
+#ifdef FORGETS_REFUSED_SKB
+#define tun_skbs_wait	(stopped[0] || R.overflow)
+#elif defined(XDP_ALWAYS_YIELDS)
+#define tun_skbs_wait	true
+#else
+#define tun_skbs_wait	(stopped[0] || R.skb_refused || R.overflow)
+#endif
+#else
+#define LEASE		1
+#define tun_skbs_wait	false
+#endif
+
+inline tun_share_expire()
+{
+#if defined(SHARE) && !defined(SHARE_OUTLIVES_TRAFFIC)
+	if
+	:: !can_consume -> tun_share_reset()
+	:: else
+	fi
+#else
+	skip
+#endif
 }
 
 inline tun_xdp_grant()
 {
-#if defined(CREDIT_ONLY_WHEN_FULL)
+	tun_share_expire();
+	R.skb_refused = 0;
+#if defined(SHARE) && !defined(CREDIT_NEVER_LAPSES)
+	R.lease = (R.lease -> R.lease - 1 : 0);
+#endif
 	if
-	:: tun_ring_full -> R.credit = tun_xdp_share; R.refused = 0
+	:: !R.lease -> R.credit = 0
+#ifndef NO_CREDIT
+	:: R.lease && R.credit < tun_xdp_share -> R.credit++
+#endif
 	:: else
 	fi
-#elif defined(NO_CREDIT)
-	skip
-#else
+}
+
+/* Leaves "held" set for NETDEV_TX_BUSY. */
+inline tun_txq_busy(q)
+{
 	if
-	:: R.credit < tun_xdp_share -> R.credit++
-	:: else -> R.refused = 0
+	:: d_step { must_stop(q) && lock(R.producer_lock) }
+		tun_txq_stop(q);
+		d_step {
+#ifdef SHARE
+			R.skb_refused = R.skb_refused || held;
+#endif
+			R.tight = R.tight || held;
+			unlock(R.producer_lock)
+		}
+	:: !must_stop(q) && !R.producer_lock
+	fi
+}
+
+/* __tun_overflow_refill() */
+inline overflow_to_ring()
+{
+	do
+	:: R.overflow && can_produce -> R.overflow--; ring_produce()
+	:: else -> break
+	od
+}
+
+inline tun_overflow_add()
+{
+	d_step { overflow_grows(1) }
+#ifndef NO_SECOND_LOOK
+	if
+	:: d_step { R.overflow == 1 -> overflow_to_ring(); skip }
+	:: R.overflow != 1
 	fi
 #endif
 }
 
-/* With tun_ring_reserve(). The caller has loaded "f" from tfiles[q], and then
- * "may_stop". Leaves "held" set for NETDEV_TX_BUSY.
+/* The fast path is the slow one where that has nothing to do. */
+inline tun_ring_produce(q)
+{
+	atomic {
+		lock(R.producer_lock);
+#ifndef SHARE
+		if
+		:: R.lease = 0
+		:: true
+		fi;
+#endif
+		tun_xdp_grant()
+	}
+	if
+	:: d_step { !R.overflow && can_produce -> ring_produce() }
+	:: (R.overflow || !can_produce) && (!R.size || tun_stalled)
+	:: (R.overflow || !can_produce) && R.size ->
+#ifdef NO_OVERFLOW
+		dropped = 1;
+		assert(!dropped)
+#else
+		tun_overflow_add()
+#endif
+	fi;
+	if
+	:: must_stop(q) -> tun_txq_stop(q)
+#ifdef SHARE
+	:: else
+#else
+	/* Safety must not rest on the early stop. */
+	:: true
+#endif
+	fi;
+	d_step {
+		R.tight = R.lease || tun_ring_full;
+		unlock(R.producer_lock);
+		R.asleep = 0;
+		may_stop = 0;
+		held = 0
+	}
+}
+
+/* The caller has loaded "f" from tfiles[q], and then "may_stop". Leaves "held"
+ * set for NETDEV_TX_BUSY.
  */
 inline tun_net_xmit(q)
 {
-	if
 #ifndef NO_ENTRY_CHECK
-	:: d_step { may_stop && tun_ring_full && lock(R.producer_lock) }
-		tun_txq_stop(q)
-	:: d_step { !(may_stop && tun_ring_full) && lock(R.producer_lock) }
-#else
-	:: d_step { lock(R.producer_lock) }
-#endif
+	if
+	:: may_stop && R.tight -> tun_txq_busy(q)
+	:: else
 	fi;
-#ifdef UNLOCK_BEFORE_PRODUCE
-	unlock(R.producer_lock);
-	d_step { lock(R.producer_lock) }
 #endif
 	if
-	:: d_step { held -> unlock(R.producer_lock); may_stop = 0 }
+	:: d_step { held -> may_stop = 0 }
+	:: !held && may_stop -> tun_ring_produce(q)
 	:: d_step {
-		!held && !can_produce ->
-		dropped = may_stop && R.size;
-		assert(!dropped);
-		unlock(R.producer_lock);
-		may_stop = 0
-	}
-	:: d_step {
-		!held && can_produce ->
-		ring_produce();
-		if
-		:: may_stop && R.refused -> tun_xdp_grant()
-		:: else
-		fi
-	}
-		if
-		:: may_stop && tun_ring_full ->
-			tun_txq_stop(q);
-			d_step { xmit_done() }
-		/* Safety must not rest on the early stop. */
-		:: d_step { xmit_done() }
-		fi
-	fi
-}
-
-/* One frame, under producer_lock, with tun_xdp_admit() */
-inline tun_xdp_xmit()
-{
-	if
-#ifdef XDP_TAKES_ALL
-	:: may_stop && !can_produce ->
-#else
-	:: may_stop && (!R.size ||
-			no_room(R.held_back + (R.credit -> 0 : tun_xdp_share))) ->
-#endif
-		R.refused = 1
-	:: else ->
-		R.credit = R.credit - (may_stop && R.credit);
+		!may_stop && !R.producer_lock ->
 		if
 		:: can_produce -> ring_produce(); R.asleep = 0
 		:: else
 		fi
+	}
+	fi
+}
+
+#ifdef XDP_TAKES_ALL
+#define xdp_spare	0
+#else
+#define xdp_spare	(!R.credit && tun_skbs_wait -> tun_xdp_share : 0)
+#endif
+
+/* One frame, under producer_lock, with tun_xdp_admit() */
+inline tun_xdp_xmit()
+{
+	tun_share_expire();
+	if
+	:: may_stop && no_room(R.held_back + xdp_spare) -> R.lease = LEASE
+	:: else ->
+		if
+		:: may_stop && R.credit -> R.credit--; R.lease = LEASE
+		:: else
+		fi;
+		if
+		:: can_produce -> ring_produce(); R.asleep = 0
+		:: else
+		fi
+	fi;
+	R.tight = 1
+}
+
+/* Leaves "left" set if the overflow is still not empty. */
+inline tun_overflow_refill()
+{
+	if
+	:: R.overflow ->
+		d_step {
+			both_free ->
+			ring_flush();
+			overflow_to_ring();
+			left = R.overflow > 0
+		}
+#ifndef REFILL_IN_SILENCE
+		R.asleep = 0
+#endif
+	:: else
 	fi
 }
 
@@ -193,7 +330,8 @@ inline tun_limit_set(limit)
 #ifndef LIMIT_KEEPS_COUNT
 	R.countdown = tun_wake_interval;
 #endif
-	R.credit = min(R.credit, limit / 4)
+	R.credit = min(R.credit, limit / 4);
+	R.tight = 1
 }
 
 /* tun_limit_estimate() may return anything. */
@@ -260,13 +398,17 @@ inline tun_wake_check()
 	:: else
 	fi;
 #endif
+#ifndef CHECK_WITHOUT_REFILL
+	tun_overflow_refill();
+#endif
 	d_step { rcu_read_lock(); index = R.index }
 	if
+	:: d_step { left -> left = 0 }
 #ifdef NO_OWNER_TEST
-	:: true ->
+	:: !left ->
 #else
-	:: tfiles[index] != f
-	:: tfiles[index] == f ->
+	:: !left && tfiles[index] != f
+	:: !left && tfiles[index] == f ->
 #endif
 		if
 		:: stopped[index] ->
@@ -316,7 +458,10 @@ inline tun_consume(most)
 
 inline tun_unconsume(n)
 {
-	ring_unconsume(n);
+	ring_push_front(n);
+	overflow_grows(moved);
+	moved = 0;
+	R.tight = 1;
 #ifndef UNCONSUME_IN_SILENCE
 	R.asleep = 0
 #endif
@@ -339,14 +484,25 @@ inline tun_txq_resync(q, its_file)
 		R.countdown = tun_wake_interval;
 #endif
 #ifndef RESYNC_KEEPS_CREDIT
-		R.credit = 0;
+		tun_share_reset();
 #endif
 #ifndef RESYNC_KEEPS_STALL
 		R.idle_ticks = 0;
 #endif
-		R.refused = 0;
-		f = 0
+		R.tight = 1
 	}
+#ifndef RESYNC_WITHOUT_REFILL
+		tun_overflow_refill();
+#endif
+		if
+#ifndef OVERFLOW_OUTLIVES_RING
+		:: left && (!R.size || !tun_backpressure) ->
+			/* tun_overflow_purge() */
+			d_step { !R.producer_lock -> R.overflow = 0 }
+#endif
+		:: else
+		fi;
+		d_step { left = 0; f = 0 }
 	:: d_step { f == NONE -> f = 0 }
 	fi;
 #if defined(WAKE_ONLY_WITH_FILE)
@@ -398,6 +554,20 @@ inline tun_queue_resize(length)
 #endif
 }
 
+/* There is no shaper, so the wait ends when the qdisc is empty or idle. */
+inline tun_txq_drain(q)
+{
+	synchronize_net();
+#ifndef DRAIN_WITHOUT_WAKE
+	tun_txq_wake(q);
+#endif
+	d_step {
+		!backlog[q] || (!scheduled[q] && !in_qdisc) ->
+		discarded = backlog[q] > 0;
+		assert(!discarded)
+	}
+}
+
 /* __tun_detach() of the file on queue q, which stays open */
 inline tun_detach(q)
 {
@@ -405,16 +575,25 @@ inline tun_detach(q)
 #ifndef STALE_INDEX
 	file[tfiles[q]].index = q;
 #endif
-	d_step { numqueues--; tfiles[numqueues] = NONE; file[gone].detached = 1 }
+	d_step {
+		numqueues--;
+		file[gone].detached = 1;
+		tfiles[numqueues] = (q < numqueues -> tfiles[numqueues] : NONE)
+	}
 	synchronize_net();
 	/* tun_queue_purge() */
 	d_step { f = gone; gone = 0 }
-	d_step { both_free -> ring_resize(R.size, 0); f = 0 }
+	d_step { both_free -> R.overflow = 0; ring_resize(R.size, 0); f = 0 }
+	if
+	:: q < numqueues -> tun_txq_drain(numqueues)
+	:: else
+	fi;
 	/* netif_set_real_num_tx_queues() */
 	if
 	:: numqueues -> synchronize_net(); backlog[numqueues] = 0
 	:: else
 	fi;
+	tfiles[numqueues] = NONE;
 #ifndef NO_RESYNC_AFTER_HANDOVER
 	tun_txq_resync(q, tfiles[q])
 #endif
@@ -450,17 +629,36 @@ inline tun_set_priv_flags(which)
 #endif
 }
 
-inline tun_reader_alive()
+/* With tun_guard_drained(). The quota may be made at any read. */
+inline tun_guard_read()
 {
 	if
 #ifndef READ_KEEPS_STALL
-	:: R.idle_ticks -> R.idle_ticks = 0
+	:: R.idle_ticks ->
+		atomic {
+			!R.producer_lock;
+			R.timer = R.timer || (guard && tun_stalled);
+			if
+			:: R.idle_ticks = 0
+			:: true
+			fi
+		}
+		if
+		:: !can_consume -> d_step { !R.producer_lock -> R.idle_ticks = 0 }
+		:: else
+		fi
 #endif
 	:: else
 	fi
 }
 
-inline tun_stall_tick()
+#ifdef TICK_ONCE
+#define rearm()		skip
+#else
+#define rearm()		R.timer = 1
+#endif
+
+inline tun_guard_inspect()
 {
 #ifndef TICK_WITHOUT_LOCK
 	d_step { lock(R.producer_lock) }
@@ -469,20 +667,16 @@ inline tun_stall_tick()
 	if
 	:: tfiles[index] == f && guard && running ->
 		if
-		:: stopped[index] ->
-			/* It saturates here, to keep the search finite. */
-			d_step {
-				R.idle_ticks = min(R.idle_ticks, TICKS) + 1;
-				due = tun_stalled
-			}
-			if
-			:: due -> tun_txq_wake(index)
-#ifdef TICK_ONCE
-			:: else
-#else
-			:: else -> R.timer = 1
-#endif
-			fi
+		:: (R.consumer_lock || can_consume) && !tun_stalled ->
+			/* tun_guard_charge() */
+			d_step { R.idle_ticks++; rearm() }
+		/* During a read, the ring can look either way. */
+		:: R.consumer_lock || !can_consume || tun_stalled
+		fi;
+		if
+		:: stopped[index] && (tun_stalled || !tun_ring_full) ->
+			tun_txq_wake(index)
+		:: stopped[index] && !tun_stalled && tun_ring_full -> rearm()
 		:: else
 		fi
 	:: else
