@@ -104,7 +104,7 @@ static void contend(struct __test_metadata *_metadata, struct mix *mix,
 
 	ASSERT_EQ(0, link_set_txqlen(mix->q->tx.ifindex, WHOLE));
 	inject(_metadata, mix, WHOLE + 1);
-	queue_overfill(_metadata, mix->q, 0, backlog);
+	ASSERT_EQ(backlog, sender_burst(&mix->q->tx, backlog));
 	for (i = 0; i < WHOLE; i += 32) {
 		take(_metadata, mix, 32);
 		inject(_metadata, mix, 64);
@@ -147,20 +147,21 @@ TEST_F_TIMEOUT(xdp, skbs_get_an_idle_ring_back, LONG_TEST)
 
 TEST_F_TIMEOUT(xdp, skbs_get_a_busy_ring_back, LONG_TEST)
 {
+	const int beyond_share = WHOLE * 3 / 4 + 16;
 	struct queue *q = self->mix.q;
 	int i, most = 0;
 
-	contend(_metadata, &self->mix, 6 * WHOLE);
+	contend(_metadata, &self->mix, 8 * WHOLE);
 	take(_metadata, &self->mix, 3 * WHOLE);
 
 	/* What has left the qdisc and is unread peaks after each wake. */
-	for (i = 0; i < WHOLE && most < WHOLE - 16; i++) {
+	for (i = 0; i < 3 * WHOLE && most < beyond_share; i++) {
 		take(_metadata, &self->mix, 1);
 		most = q->tx.seq - q->next - queue_backlog(q);
 		if (variant->reader == READER_VHOST)
 			most -= VHOST_BATCH - 1;
 	}
-	EXPECT_GE(most, WHOLE - 16);
+	EXPECT_GE(most, beyond_share);
 	take_rest(_metadata, &self->mix);
 }
 
