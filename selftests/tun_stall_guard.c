@@ -15,10 +15,12 @@
 #define SMALL_SNDBUF	8192
 #define LONG_TEST	120
 
-/* A reader has GUARD_MS for QUOTA packets, or STRUCK_MS beside a failed one. */
+/* A reader has GUARD_MS for QUOTA packets, or SPARE_MS beside a failed one. */
 #define QUOTA		100
 #define GUARD_MS	1000
-#define STRUCK_MS	400
+#define SPARE_MS	300
+/* How long a failure counts against the other readers */
+#define MEMORY_MS	2000
 /* The longest that a socket is held up, in all */
 #define BOUND_MS	2000
 
@@ -166,6 +168,8 @@ FIXTURE_VARIANT_ADD(held, crawl_20_auto_limit) {
 	1, 32, "pfifo", 20, .auto_limit = true,
 };
 
+/* Each ring runs empty while another queue blocks the qdisc. */
+FIXTURE_VARIANT_ADD(held, crawl_20_16_short_rings) { 16, 2, "pfifo", 20 };
 FIXTURE_VARIANT_ADD(held, crawl_20_vhost) { 1, 8, "pfifo", 20, READER_VHOST };
 FIXTURE_VARIANT_ADD(held, crawl_20_64_pfifo_in_turn) {
 	64, 4, "pfifo", 20, .in_turn = true,
@@ -231,7 +235,7 @@ TEST_F_TIMEOUT(held, socket_is_freed_in_time, LONG_TEST)
 		send_to(h, h->queues - 1, step);
 		ASSERT_TRUE(serve_peer(h) || wait_for_socket(h));
 	}
-	EXPECT_EQ(1, STAT(h->queues - 1, "stalls"));
+	EXPECT_LT(0, STAT(h->queues - 1, "stalls"));
 	EXPECT_EQ(0, STAT(h->queues - 1, "stopped"));
 }
 
@@ -264,7 +268,7 @@ FIXTURE_TEARDOWN(slow)
 
 TEST_F_TIMEOUT(slow, loses_nothing, LONG_TEST)
 {
-	int patience = variant->queues > 1 ? STRUCK_MS : GUARD_MS;
+	int patience = variant->queues > 1 ? SPARE_MS : GUARD_MS;
 	long long start = now_ms(), lap = start;
 	struct host *h = &self->h;
 	bool crawled = false;
@@ -329,6 +333,11 @@ static bool overfill(struct host *h, int queue, const char *name, int value)
 	       eventually(STAT(queue, name) == value);
 }
 
+static void await_tick(void)
+{
+	usleep(GUARD_MS * 250);
+}
+
 #define SEND(queue, n)		ASSERT_TRUE(send_all(&self->h, queue, n))
 #define RECEIVE(queue, seq, n)	ASSERT_TRUE(receive(&self->h, queue, seq, n))
 #define OVERFILL(queue)	ASSERT_TRUE(overfill(&self->h, queue, "stopped", 1))
@@ -371,6 +380,9 @@ TEST_F(guard, stall_ends_with_empty_ring)
 		RECEIVE(i, 0, ring);
 		/* Wait for vhost-net to finish, and keep it off the ring. */
 		ASSERT_EQ(0, reader_stop(&h->rx[i]));
+	}
+	await_tick();
+	for (i = 0; i < 2; i++) {
 		SEND(i, ring + BACKLOG);
 		AWAIT(i, "stopped", 1);
 	}
@@ -401,12 +413,12 @@ TEST_F(guard, reader_on_course_keeps_its_second)
 	start = now_ms();
 	SEND(1, 2 * RING);
 	/* The guard counts from its first tick. */
-	usleep(STRUCK_MS * 400);
+	usleep(SPARE_MS * 500);
 	RECEIVE(1, 0, QUOTA - 1);
-	if (now_ms() - start >= STRUCK_MS)
+	if (now_ms() - start >= SPARE_MS)
 		return;
 
-	usleep(STRUCK_MS * 1200);
+	usleep(SPARE_MS * 1600);
 	stalls = STAT(1, "stalls");
 	EXPECT_TRUE(!stalls || now_ms() - start >= GUARD_MS);
 }
@@ -421,12 +433,21 @@ TEST_F(guard, quota_restores_trust)
 	OVERFILL(2);
 }
 
+TEST_F(guard, time_restores_trust)
+{
+	STALL(0);
+	STALL(1);
+	usleep((MEMORY_MS + SPARE_MS) * 1000);
+	OVERFILL(2);
+}
+
 TEST_F(guard, recovery_restores_trust)
 {
 	STALL(0);
 	STALL(1);
 	RECEIVE(0, 0, RING);
 	RECEIVE(1, 0, RING);
+	await_tick();
 	OVERFILL(2);
 }
 
@@ -473,9 +494,9 @@ TEST_F(guard, rouses_stalled_reader_with_auto_limit)
 {
 	ASSERT_EQ(0, auto_limit_if_any());
 	STALL(0);
-	/* By now the guard's timer has nothing left to do. */
-	usleep(GUARD_MS * 300);
-	EXPECT_EQ(RING, read_on_edges(&self->h.rx[0], RING / 8, RING));
+	/* Let the guard's timer come to rest. */
+	usleep((MEMORY_MS + SPARE_MS) * 1000);
+	EXPECT_EQ(RING, read_on_edges(&self->h.rx[0], RING / 4, RING));
 }
 
 /* One step of a tunnel with one thread: it reads only when it can send. */
@@ -539,12 +560,12 @@ TEST_F(guard, stops_with_file_and_device)
 	OVERFILL(2);
 	close(h->fd[--h->queues]);
 	EXPECT_EQ(0, STAT(2, "stopped"));
-	usleep(GUARD_MS * 150);
+	await_tick();
 	EXPECT_EQ(0, link_delete(h->ifindex));
 	for (i = 0; i < h->queues; i++)
 		close(h->fd[i]);
 	h->queues = 0;
-	usleep(GUARD_MS * 300);
+	await_tick();
 }
 
 TEST_HARNESS_MAIN
