@@ -43,16 +43,24 @@ static void queue_added(struct file *f)
 static void queue_removed(struct file *f)
 {
 	int last = --dev.nqueues;
+	bool moved = device_flagged() && dev.queues[last] != f;
 
 	f->attached = false;
 	for (int i = 0; i < last; i++)
 		if (dev.queues[i] == f)
 			dev.queues[i] = dev.queues[last];
 
-	excuse_detach(last);
 	/* The core resets the last queue's qdisc, which only mq keeps apart. */
-	if (last && dev.qdisc != MQ)
-		excuse_reset(ANY_QUEUE);
+	if (moved)
+		excuse_move(last);
+	if (!moved || dev.qdisc != MQ)
+		excuse_detach(last);
+	if (last && dev.qdisc != MQ) {
+		if (device_flagged())
+			excuse_discard();
+		else
+			excuse_reset(ANY_QUEUE);
+	}
 	xdp_resume();
 }
 
@@ -93,6 +101,7 @@ void device_close(struct file *f)
 	/* A detached file holds only what vhost-net has handed back. */
 	excuse_destroyed(f->attached ? dev.ring : VHOST_BATCH,
 			 device_flagged());
+	excuse_overflow();
 	if (f->attached)
 		queue_removed(f);
 }
@@ -111,6 +120,7 @@ void device_detach(struct file *f)
 		senders_xdp(-1);
 	must(tun_detach(f->fd));
 	excuse_destroyed(dev.ring, device_flagged());
+	excuse_overflow();
 	queue_removed(f);
 }
 
@@ -122,9 +132,11 @@ void device_resize(int ring)
 	if (ring < dev.ring) {
 		excuse_destroyed((long)(dev.ring - ring) * dev.nfiles,
 				 device_flagged());
+		if (!ring)
+			excuse_overflow();
 		/* pfifo_fast is as long as the ring, and shrinks with it. */
 		if (dev.qdisc == PFIFO_FAST || dev.qdisc == MQ)
-			excuse_reset(ANY_QUEUE);
+			excuse_short_qdisc();
 	}
 	dev.ring = ring;
 }

@@ -31,6 +31,10 @@ static struct entry {
 static atomic_uint reserved[SOURCES], finished[SOURCES], arrivals;
 static unsigned int finished_before_op[SOURCES];
 static unsigned long may_destroy, may_destroy_uncounted;
+/* The most that can wait beside the rings, not counting lost races. */
+static unsigned long may_overflow;
+/* Lost to a shrink of pfifo_fast, which goes on reporting them as queued. */
+static unsigned long may_count_late;
 static bool excused;
 
 struct totals totals;
@@ -154,6 +158,36 @@ void excuse_detach(int queue)
 	}
 }
 
+/* The file of @queue has taken its backlog to a lower one. Only what was sent
+ * meanwhile can have gone astray.
+ */
+void excuse_move(int queue)
+{
+	for_each_skb(id) {
+		if (entries[id].outcome == PENDING)
+			excuse(id, AWAY);
+		else if (sent_during_op(id) && entries[id].queue == queue)
+			entries[id].marks |= AWAY;
+		may_overflow += in_driver(id);
+	}
+}
+
+/* A shared qdisc was emptied, and the driver has counted what it held. */
+void excuse_discard(void)
+{
+	for_each_skb(id)
+		if (in_core(id, ANY_QUEUE) && entries[id].outcome != REFUSED)
+			excuse(id, AWAY);
+}
+
+/* pfifo_fast has shrunk. A later detach may count what that cost. */
+void excuse_short_qdisc(void)
+{
+	excuse_reset(ANY_QUEUE);
+	for_each_skb(id)
+		may_count_late += in_core(id, ANY_QUEUE);
+}
+
 /* The noop qdisc has stood in for the real ones, which kept their backlog. */
 void excuse_deactivation(void)
 {
@@ -172,6 +206,18 @@ void excuse_destroyed(unsigned long most, bool counted)
 	may_destroy += most;
 	if (!counted)
 		may_destroy_uncounted += most;
+}
+
+/* Up to @most more skbs may now be in an overflow queue. */
+void ledger_overflows(unsigned long most)
+{
+	may_overflow += most;
+}
+
+/* The driver has emptied an overflow queue, which it always counts. */
+void excuse_overflow(void)
+{
+	excuse_destroyed(may_overflow + SOURCES * settings.queues, true);
 }
 
 /* Backpressure may be about to go off, which is no excuse for the past. */
@@ -296,9 +342,11 @@ void ledger_settle(uint64_t tx_dropped)
 
 	driver = lost.xdp + lost.dropped + lost.destroyed;
 	if (tx_dropped + may_destroy_uncounted < driver ||
-	    tx_dropped > driver + lost.away)
+	    tx_dropped > driver + lost.away + may_count_late)
 		fail("tx_dropped rose by %lu, for %lu lost and %lu turned away",
 		     tx_dropped, driver, lost.away);
+	if (tx_dropped > driver + lost.away)
+		may_count_late -= tx_dropped - driver - lost.away;
 
 	totals.xdp_dropped += lost.xdp;
 	totals.no_backpressure += lost.dropped;
@@ -313,6 +361,7 @@ void ledger_settle(uint64_t tx_dropped)
 		reserved[s] = 0;
 		finished[s] = 0;
 	}
+	may_overflow = 0;
 	may_destroy = 0;
 	may_destroy_uncounted = 0;
 	excused = false;

@@ -46,8 +46,13 @@ void ledger_delivered(uint32_t seq, int file);
 void ledger_op_begins(void);
 void excuse_reset(int queue);
 void excuse_detach(int queue);
+void excuse_move(int queue);
+void excuse_discard(void);
+void excuse_short_qdisc(void);
 void excuse_deactivation(void);
 void excuse_destroyed(unsigned long most, bool counted);
+void ledger_overflows(unsigned long most);
+void excuse_overflow(void);
 void ledger_lapse_begins(void);
 void excuse_lapse(bool noqueue);
 

@@ -249,6 +249,8 @@ static bool op_force(void)
 
 	set_private_flag("backpressure", !dev.forced);
 	dev.forced ^= true;
+	if (!device_flagged())
+		excuse_overflow();
 	return true;
 }
 
@@ -313,7 +315,7 @@ static struct op {
 	{ "move",		op_move,	0, 1 },
 	{ "reopen",		op_reopen,	0, 2 },
 	{ "vhost-start",	op_vhost_start,	3, 3 },
-	{ "vhost-stop",		op_vhost_stop,	0, 5 },
+	{ "vhost-stop",		op_vhost_stop,	3, 5 },
 	{ "xdp",		op_xdp,		2, 2 },
 	{ "ethtool-spare",	op_force_spare,	2, 0 },
 	{ "ethtool",		op_force,	0, 5 },
