@@ -70,13 +70,14 @@ byte tfiles[QUEUES];		/* a file, or NONE */
 #define tun_backpressure	(flag || priv_flag)
 #define tun_txq_may_stop	(tun_backpressure && has_qdisc)
 
+/* No backlog here comes near TUN_DRAIN_MAX. */
 #ifdef VACATED_QUEUE_STOPS
-#define tun_txq_vacated(q)	false
+#define tun_txq_draining(q)	false
 #else
-#define tun_txq_vacated(q)	(q > R.index)
+#define tun_txq_draining(q)	(q > R.index)
 #endif
 /* tun_txq_throttle(), up to the stop */
-#define must_stop(q)	(tun_ring_full && !tun_txq_vacated(q) && !tun_stalled)
+#define must_stop(q)	(tun_ring_full && !tun_txq_draining(q) && !tun_stalled)
 
 inline tun_txq_wake(q)
 {
@@ -129,7 +130,7 @@ inline tun_share_reset()
  * lease can end with any skb, and XDP takes any slot, which allows for more.
  */
 #ifdef SHARE
-#define LEASE		R.size
+#define LEASE		(R.size - R.held_back)
 #ifdef FORGETS_REFUSED_SKB
 #define tun_skbs_wait	(stopped[0] || R.overflow)
 #elif defined(XDP_ALWAYS_YIELDS)
@@ -554,7 +555,7 @@ inline tun_queue_resize(length)
 #endif
 }
 
-/* There is no shaper, so the wait ends when the qdisc is empty or idle. */
+/* There is no shaper, so time runs out only for a qdisc that is idle. */
 inline tun_txq_drain(q)
 {
 	synchronize_net();
@@ -562,7 +563,7 @@ inline tun_txq_drain(q)
 	tun_txq_wake(q);
 #endif
 	d_step {
-		!backlog[q] || (!scheduled[q] && !in_qdisc) ->
+		!backlog[q] || stopped[q] || (!scheduled[q] && !in_qdisc) ->
 		discarded = backlog[q] > 0;
 		assert(!discarded)
 	}
