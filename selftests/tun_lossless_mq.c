@@ -113,6 +113,43 @@ TEST_F(mq, every_backlog_reaches_the_only_survivor)
 	EXPECT_EQ(2 * RING, link_tx_dropped(self->ifindex));
 }
 
+/* The most that detaches leave with a file, beyond its ring. */
+#define DRAIN_MAX	4096
+#define MOVES		10
+
+/* A file that is never read moves down slot by slot, each with a backlog. */
+TEST_F_TIMEOUT(mq, kept_backlogs_are_bounded, LONG_TEST)
+{
+	struct queue *q = &self->q[2];
+	int i, others[MOVES];
+
+	ASSERT_EQ(0, tun_detach(q->fd));
+	for (i = 0; i < MOVES; i++) {
+		others[i] = tun_open(RIG_NAME, FLAGS);
+		ASSERT_GE(others[i], 0);
+	}
+	ASSERT_EQ(0, tun_attach(q->fd));
+	for (i = 1; i <= MOVES; i++)
+		ASSERT_EQ(0, qdisc_set(self->ifindex, MQ_CHILD(2 + i), "pfifo",
+				       RIG_LIMIT));
+
+	for (i = MOVES; i > 0; i--) {
+		ASSERT_EQ(0, follow(q, 2 + i));
+		queue_overfill(_metadata, q, i == MOVES ? RING : 0,
+			       LONG_BACKLOG);
+		close(others[i - 1]);
+	}
+	EXPECT_EQ(MOVES * LONG_BACKLOG - DRAIN_MAX,
+		  link_tx_dropped(self->ifindex));
+	ASSERT_TRUE(queue_read(q, RING + DRAIN_MAX));
+	ASSERT_TRUE(ring_empty(q->fd));
+
+	q->next = q->tx.seq;
+	ASSERT_EQ(0, follow(q, 2));
+	queue_overfill(_metadata, q, RING, BACKLOG);
+	EXPECT_TRUE(queue_drain(q));
+}
+
 TEST_F(mq, kept_backlog_is_counted_when_its_file_leaves)
 {
 	queue_overfill(_metadata, &self->q[2], RING, BACKLOG);
