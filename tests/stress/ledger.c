@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "deadline.h"
 #include "history.h"
 #include "ledger.h"
 #include "settings.h"
@@ -36,6 +37,7 @@ static unsigned long may_overflow;
 /* Lost to a shrink of pfifo_fast, which goes on reporting them as queued. */
 static unsigned long may_count_late;
 static bool excused;
+static long long op_began;
 
 struct totals totals;
 uint8_t *taken;
@@ -107,6 +109,7 @@ void ledger_delivered(uint32_t seq, int file)
 
 void ledger_op_begins(void)
 {
+	op_began = now_ms();
 	for (int s = 0; s < SOURCES; s++)
 		finished_before_op[s] = finished[s];
 }
@@ -158,11 +161,28 @@ void excuse_detach(int queue)
 	}
 }
 
-/* The file of @queue has taken its backlog to a lower one. Only what was sent
- * meanwhile can have gone astray.
+/* The driver keeps no more of a backlog, and waits no longer for it. */
+#define DRAIN_MAX	4096
+#define DRAIN_MS	100
+
+static bool drain_may_be_short(int queue)
+{
+	unsigned long most = may_overflow;
+
+	for_each_skb(id)
+		most += entries[id].queue == queue;
+
+	return most >= DRAIN_MAX || now_ms() - op_began >= DRAIN_MS;
+}
+
+/* The file of @queue has taken its backlog to a lower one. If that was all of
+ * it, only what was sent meanwhile can have gone astray.
  */
 void excuse_move(int queue)
 {
+	if (drain_may_be_short(queue))
+		excuse_detach(queue);
+
 	for_each_skb(id) {
 		if (entries[id].outcome == PENDING)
 			excuse(id, AWAY);
