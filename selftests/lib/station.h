@@ -90,7 +90,7 @@ static inline int station_up(int ifindex, int id)
 	       station_add_ip(ifindex, AF_INET, id);
 }
 
-/* Make station @id a permanent neighbour, which need not answer ARP or ND. */
+/* Make station @id a permanent neighbour, which need not answer a query. */
 static inline int station_know(int ifindex, int family, int id)
 {
 	struct ndmsg ndm = {

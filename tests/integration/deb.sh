@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2154 # $log is the caller's
+# shellcheck shell=bash disable=SC2153,SC2154 # $BASE and $log are the caller's
 # The cases of scripts/test-deb, for the throwaway root in $STOCK.
 
 # says TEXT COMMAND...: in the root, it succeeds and prints TEXT.

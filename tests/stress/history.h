@@ -7,7 +7,7 @@
 
 /* Linux 6.1's kselftest.h lacks this. */
 #ifndef __printf
-#define __printf(a, b) __attribute__((format(printf, a, b)))
+#define __printf(a, b)
 #endif
 
 __printf(1, 2) void note(const char *fmt, ...);

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # A patch gives the same result however it was saved.
+# shellcheck disable=SC2016 # perl's own variable
 
 load toy
 

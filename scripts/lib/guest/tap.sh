@@ -13,6 +13,7 @@ run_tests()
 	shift 2
 
 	mkdir -p "$OUT/logs"
+	GUEST_TIMEOUT=${GUEST_TIMEOUT:-$((900 + 120 * $#))} \
 	GUEST_IGNORE=$(stack_values provoked | paste -sd '|') \
 	"$ROOT/scripts/guest" "$kernel" "$name" "$ROOT/scripts/in-guest/tests" "$@" |
 		tee "$log" | tap_summary || status=$?

@@ -42,9 +42,9 @@ rebased()
 	local commit=$1 file
 
 	for file in "${@:3}"; do
-		base_git cat-file blob "$1:$file" >"$SCRATCH/own" &&
+		{ base_git cat-file blob "$1:$file" >"$SCRATCH/own" &&
 			base_git cat-file blob "$1^:$file" >"$SCRATCH/then" &&
-			base_git cat-file blob "$2^:$file" >"$SCRATCH/now" || continue
+			base_git cat-file blob "$2^:$file" >"$SCRATCH/now"; } || continue
 		base_git merge-file --ours "$SCRATCH"/{own,then,now}
 		commit=$(commit_file "$commit" "$file" "$SCRATCH/own")
 	done 2>/dev/null
