@@ -1,33 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck disable=SC2034
-# The scenarios of "make bench". Each is a bash file in bench/scenarios/, which
-# is sourced both here and where it runs. It sets:
-#
-#   TITLE            one line
-#   CASES            an array of names, of letters, digits and _.+-
-#   CHARTS           an array of "METRIC [log] AXIS LABEL"
-#   measure CASE VARIANT
-#                    a function that prints "METRIC NUMBER" lines. It runs as
-#                    root under "set -e", in namespaces that last for several
-#                    rounds, with an empty /run as its folder and with $ROOT,
-#                    $CLOCK and $DURATION (seconds) set. Where the kernel lacks
-#                    what it needs, it prints why and exits with 77.
-#
-# scenario_load() has the defaults of the rest:
-#
-#   DEFAULT_KERNELS  what KERNELS overrides
-#   VARIANTS         the settings to try on each kernel
-#   OMIT             KERNEL/VARIANT pairs to leave out, unless KERNELS or
-#                    VARIANT is given
-#   REFERENCES       what to compare with: KERNEL/VARIANT, or /VARIANT for that
-#                    variant of the same kernel
-#   CLOCK            "wall", or "icount": one CPU, and a clock on which a
-#                    nanosecond is an instruction
-#   TOOLS            each NAME is built from bench/NAME.c, as a command
-#   PACKAGES         lists in scripts/package-lists/
-#   rounds CASE      a function that prints what ROUNDS overrides
-#   prepare          a function that runs once, outside the guest. It may call
-#                    "provide VARIABLE VALUE" to hand something to measure
+# The scenarios of "make bench". docs/benchmarks.md says what one sets.
 . "${BASH_SOURCE%/*}/kernels.sh"
 
 scenario_load()

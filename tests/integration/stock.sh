@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-# A throwaway Debian 12 with the stock kernel of each backport, in $STOCK. It
-# needs $SCRATCH and root.
-. "${BASH_SOURCE%/*}/suites.sh"
-. "${BASH_SOURCE%/*}/../queue/backport.sh"
+# shellcheck shell=bash
+# A throwaway Debian 12 with the stock kernel of each backport, in $STOCK. It is
+# for scripts/test-deb, and needs $SCRATCH and root.
 
 # Modules that no test loads are left out, which spares each depmod most of its
 # work. The last pattern that matches decides.
