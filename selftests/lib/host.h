@@ -19,8 +19,6 @@
 /* A send buffer that a few packets fill. */
 #define SMALL_SNDBUF	8192
 
-#define IGMP_LOCAL_REPORTS "/proc/sys/net/ipv4/igmp_link_local_mcast_reports"
-
 struct station {
 	int netns;
 	int ifindex;		/* of its own device, in there */
@@ -142,8 +140,6 @@ static inline void host_setup(struct __test_metadata *_metadata, struct host *h,
 
 	gw->netns = netns_create();
 	ASSERT_GE(gw->netns, 0);
-	/* A bridge that snoops would announce that, among the test's frames. */
-	ASSERT_EQ(0, write_file(IGMP_LOCAL_REPORTS, "0"));
 	gw->ifindex = link_create("br0", "bridge", 0);
 	ASSERT_GT(gw->ifindex, 0);
 	guest_start(_metadata, h, &h->guest, GUEST, flags);

@@ -113,6 +113,7 @@ static inline int link_create(const char *name, const char *kind, int lower)
 	struct rtattr *info, *data;
 	struct rtnl_msg m;
 	__u16 vid = 10;
+	__u8 off = 0;
 
 	link_request(&m, RTM_NEWLINK, 0);
 	m.nh.nlmsg_flags |= NLM_F_CREATE | NLM_F_EXCL;
@@ -124,6 +125,11 @@ static inline int link_create(const char *name, const char *kind, int lower)
 	if (!strcmp(kind, "vlan")) {
 		data = rtnl_nest(&m, IFLA_INFO_DATA);
 		rtnl_put(&m, IFLA_VLAN_ID, &vid, sizeof(vid));
+		rtnl_nest_end(&m, data);
+	} else if (!strcmp(kind, "bridge")) {
+		/* One that snoops sends reports of its own among the frames. */
+		data = rtnl_nest(&m, IFLA_INFO_DATA);
+		rtnl_put(&m, IFLA_BR_MCAST_SNOOPING, &off, sizeof(off));
 		rtnl_nest_end(&m, data);
 	}
 	rtnl_nest_end(&m, info);
