@@ -100,7 +100,8 @@ setup()
 
 @test "clean-cache removes every folder that a script keeps there" {
 	# shellcheck disable=SC2016
-	for name in $(grep -rhoP '\$CACHE_DIR"?/\K[a-z]+(?![a-z-])' scripts) locks; do
+	for name in $(grep -rhoP '\$CACHE_DIR"?/\K[a-z]+(?![a-z-])' scripts \
+			"$BATS_TEST_DIRNAME/../integration") locks; do
 		mkdir -p "$CACHE_DIR/$name"
 	done
 	[ -d "$CACHE_DIR/stock" ]
