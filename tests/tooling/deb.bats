@@ -44,7 +44,7 @@ obstacle_for()
 }
 
 @test "no package is made from copies that have drifted" {
-	sed -i '0,/^$/s//\nMore words.\n/' patches/0005-*
+	sed -i '0,/^$/s//\nMore words.\n/' patches/tun-controls/0002-*
 	refused 'has drifted' make deb
 	[ ! -e out ]
 }
