@@ -107,9 +107,3 @@ new_findings()
 	awk -F '\t' 'FILENAME == ARGV[1] { old[$1]++; next }
 		     old[$1]-- <= 0 { print $2 }' "$SCRATCH"/{before,after}
 }
-
-# matching GREP-ARGUMENT...: grep, for which no match is no error.
-matching()
-{
-	grep -a "$@" || [ $? -eq 1 ]
-}

@@ -44,3 +44,9 @@ among()
 {
 	[[ " ${2//[[:space:]]/ } " == *" $1 "* ]]
 }
+
+# matching GREP-ARGUMENT...: grep, for which no match is no error.
+matching()
+{
+	grep -a "$@" || [ $? -eq 1 ]
+}
