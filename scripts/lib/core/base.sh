@@ -3,8 +3,8 @@
 . "${BASH_SOURCE%/*}/lists.sh"
 
 BASE_KEYS=(package version suites sha256 release-url fallback-suites url commit
-	   megabytes prerequisites provides supports backport-of omits options
-	   stock-kernel)
+	   megabytes prerequisites provides supports backport-of port-of omits
+	   options stock-kernel)
 
 # base_field BASE KEY: one value of a base's file, or nothing.
 base_field()
@@ -20,6 +20,11 @@ bases_with()
 	for name in $(stems "$ROOT/scripts/bases" .base); do
 		[ -z "${VALUES[base/$name/$1]}" ] || echo "$name"
 	done
+}
+
+home_base()
+{
+	echo "${VALUES[base/$1/backport-of]:-${VALUES[base/$1/port-of]}}"
 }
 
 load_bases()
@@ -49,6 +54,8 @@ switch_base()
 	BASE_PROVIDES=${VALUES[base/$BASE/provides]}
 	BASE_SUPPORTS=${VALUES[base/$BASE/supports]}
 	BASE_ORIGIN=${VALUES[base/$BASE/backport-of]}
+	# The base that the patches are written for, if this one may have copies.
+	BASE_HOME=$(home_base "$BASE")
 	# Options for git am, which leave out what the base "omits".
 	BASE_OMIT=()
 	for key in ${VALUES[base/$BASE/omits]}; do BASE_OMIT+=("--exclude=$key"); done

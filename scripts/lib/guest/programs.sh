@@ -55,7 +55,7 @@ tests_of()
 series_tests()
 {
 	# shellcheck disable=SC2046 # names
-	tests_of $(series_stack "$SERIES")
+	tests_of $(series_stack "$SERIES") | awk '!seen[$0]++'
 }
 
 build_kernel_selftests()

@@ -13,10 +13,17 @@ backport_bases()
 	bases_with backport-of
 }
 
+# Every base that may have copies: those, and the newer kernels.
+copying_bases()
+{
+	backport_bases
+	bases_with port-of
+}
+
 # $BASE if it is one of those, and otherwise all of them.
 chosen_backports()
 {
-	if [ -n "$BASE_ORIGIN" ]; then echo "$BASE"; else backport_bases; fi
+	if [ -n "$BASE_HOME" ]; then echo "$BASE"; else copying_bases; fi
 }
 
 # bare_diff PATCH: without its line numbers.
@@ -85,5 +92,5 @@ need_current_copies()
 		[ -z "$fault" ] || faults+=("$copy: $fault")
 	done
 	[ ${#faults[@]} -eq 0 ] ||
-		die "the backport to Linux $BASE has drifted" "${faults[@]}"
+		die "the port to Linux $BASE has drifted" "${faults[@]}"
 }

@@ -55,7 +55,7 @@ commit_of()
 {
 	local commit patch memo next="After a change below it, run 'make refresh SERIES=all'."
 
-	[ -z "$BASE_ORIGIN" ] || next="Run 'make backport BASE=$BASE'."
+	[ -z "$BASE_HOME" ] || next="Run 'make backport BASE=$BASE'."
 	commit=$(base_git rev-parse "$1") || exit
 	mkdir -p "$BASE_DIR/am"
 	for patch in "${@:2}"; do

@@ -7,6 +7,13 @@
 # shellcheck disable=SC2154 # "written" is the caller's
 . "${BASH_SOURCE%/*}/generate.sh"
 
+# Set EDIT. The longer name is for a conflict on a base that the other is not on.
+choose_edit()
+{
+	EDIT=edit/$SERIES@$BASE
+	[ -e "$EDIT" ] || EDIT=edit/$SERIES
+}
+
 edit_git()
 {
 	plain_git -C "$EDIT" --git-dir=.git "$@"
@@ -147,6 +154,19 @@ draft()
 	drafts+=("$file")
 }
 
+# The tests that a patch carries are written anew, which would lose an edit.
+need_unedited_tests()
+{
+	local file
+
+	while IFS= read -r file; do
+		cmp -s "$EDIT/$file" "$ROOT/selftests/${file##*/}" ||
+			die "$EDIT changes $file" \
+			    "Make that change in selftests/, and commit only a copy of a new test."
+	done < <(edit_git diff --name-only --no-renames --diff-filter=AM \
+			  refs/tags/refreshed HEAD -- "$SELFTESTS_HOME")
+}
+
 # Set "drafts" to the commits of $EDIT. They are read through the base's
 # repository, so that no setting of the user's can reach the result.
 draft_commits()
@@ -163,6 +183,7 @@ draft_commits()
 		    "It belongs to another series. Rebase this one back onto the tag."
 	[ -z "$(edit_git rev-list --merges refs/tags/start..HEAD)" ] ||
 		die "$EDIT has a merge commit" "Flatten it: git -C $EDIT rebase start"
+	! carries_tests "$SERIES" || [ -e "$EDIT/.git/merged" ] || need_unedited_tests
 	drafts=()
 	for commit in $(edit_git rev-list --reverse refs/tags/start..HEAD); do
 		draft "$commit"

@@ -66,6 +66,12 @@ write_originals()
 		[ ${#commits[@]} -eq 0 ] || commit=${commits[-1]}
 		drafts+=("$(recipe_of "$SERIES")")
 		commits+=("$(generate "$SERIES" "$commit")")
+	elif carries_tests "$SERIES"; then
+		for i in "${!commits[@]}"; do
+			commit=$(carry "${commits[i]}" "$commit")
+			commits[i]=$commit
+		done
+		need_all_carried "$SERIES" "$commit"
 	fi
 	[ ${#drafts[@]} -gt 0 ] ||
 		die "the series $SERIES would have no patch" \
@@ -121,7 +127,7 @@ write_copies()
 	lines originals original_patches "$SERIES"
 	[ ${#drafts[@]} -eq ${#written[@]} ] ||
 		die "a backport has the patches of its original, no more and no fewer" \
-		    "Add or drop patches with BASE=$BASE_ORIGIN."
+		    "Add or drop patches with BASE=$BASE_HOME."
 	for i in "${!drafts[@]}"; do
 		original=${originals[i]}
 		copy=$(copy_of "$SERIES" "$original")

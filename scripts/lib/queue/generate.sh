@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The last patch of a series that has a selftests.txt is made from selftests/.
-# That file is a mail, with Files and Home lines: see docs/workflow.md.
+# That file is a mail, with Files and Home lines: see docs/workflow.md. So are the
+# tests in the patches of a series that carries them.
 . "${BASH_SOURCE%/*}/commits.sh"
 . "${BASH_SOURCE%/*}/series.sh"
 
@@ -72,13 +73,13 @@ selftest_files()
 		-x '*.orig' -x '*.rej' -x '*/'
 }
 
-# stage_target PARENT HOME: add the folder to the selftests' TARGETS, which are
+# stage_target HOME: add the folder to the selftests' TARGETS, which are
 # sorted from the first one in its parent folder.
 stage_target()
 {
-	local file=tools/testing/selftests/Makefile target=${2#*/selftests/}
+	local file=tools/testing/selftests/Makefile target=${1#*/selftests/}
 
-	base_git cat-file blob "$1:$file" | LC_ALL=C awk \
+	base_git cat-file blob ":$file" | LC_ALL=C awk \
 		-v new="TARGETS += $target" -v first="TARGETS += ${target%/*}" '
 	index($0, first) == 1 { seen = 1 }
 	seen && !done && $0 >= new { if ($0 != new) print new; done = 1 }
@@ -106,53 +107,125 @@ add_maintainers()
 		    "Each line to add is a letter, a colon, a tab and a value."
 }
 
-# generate NAME PARENT: print a commit that adds the series' share of a folder of
-# selftests/, with each header of selftests/lib/ that it includes.
+# folder_of HOME: where its files come from.
+folder_of()
+{
+	if [ "$1" = "$SELFTESTS_HOME" ]; then echo selftests; else echo "selftests/${1##*/}"; fi
+}
+
+# stage_tests HOME FILE...: add those files of its folder, with each header of
+# selftests/lib/ that they include. The lists name the programs that are there.
+stage_tests()
+{
+	local home=$1 folder files=("${@:2}") file header mode i
+
+	folder=$ROOT/$(folder_of "$home")
+	files=("${files[@]/#/"$folder/"}")
+	for ((i = 0; i < ${#files[@]}; i++)); do
+		mode=100644
+		[ ! -x "${files[i]}" ] || mode=100755
+		stage "$home/${files[i]##*/}" "$mode" <"${files[i]}"
+		while read -r header; do
+			header=$ROOT/selftests/lib/$header
+			[[ ! -f $header || " ${files[*]} " == *" $header "* ]] || files+=("$header")
+		done < <(sed -n 's/^#include "\(.*\)".*/\1/p' "${files[i]}")
+	done
+	base_git ls-files "$home" | sed 's,.*/,,' >"$SCRATCH/staged"
+	selftest_files "$folder" | matching -vxFf "$SCRATCH/staged" | sed 's/\.c$//' >"$SCRATCH/absent"
+	for file in Makefile .gitignore; do
+		grep -vwFf "$SCRATCH/absent" "$folder/$file" | stage "$home/$file"
+	done
+	among Makefile "${*:2}" || return 0
+	stage_target "$home"
+	[ "$home" != "$SELFTESTS_HOME" ] ||
+		base_git cat-file blob :MAINTAINERS | add_maintainers | stage MAINTAINERS
+}
+
+# owned_by NAME: its share of its folder.
+owned_by()
+{
+	local claims file
+
+	claims=$(claims "$(home_of "$1")")
+	selftest_files "$ROOT/$(folder_of "$(home_of "$1")")" | while IFS= read -r file; do
+		[ "$(owner_of "$file" "$claims")" != "$1" ] || echo "$file"
+	done
+}
+
+# generate NAME PARENT: print a commit that adds the series' share.
 generate()
 {
-	local name=$1 parent=$2 folder=$ROOT/selftests mine=() later=()
-	local home claims stack file owner header mode i
+	local name=$1 parent=$2 home folder owner mine
 	local -x GIT_INDEX_FILE=$SCRATCH/generate.index
 
 	need_mail "$(recipe_of "$name")"
 	home=$(home_of "$name")
-	[ "$home" = "$SELFTESTS_HOME" ] || folder+=/${home##*/}
-	[ -f "$folder/Makefile" ] ||
-		die "${folder#"$ROOT"/}/Makefile is missing" \
+	folder=$(folder_of "$home")
+	[ -f "$ROOT/$folder/Makefile" ] ||
+		die "$folder/Makefile is missing" \
 		    "Restore it, or correct the Home line of ${FOLDER[$name]}/selftests.txt."
-	claims=$(claims "$home")
-	stack=$(series_stack "$name")
-	owner=$(owner_of Makefile "$claims")
-	among "$owner" "$stack" ||
+	owner=$(owner_of Makefile "$(claims "$home")")
+	among "$owner" "$(series_stack "$name")" ||
 		die "the selftests of $name need the series $owner" "Add it to 'needs' in its manifest."
-
-	while IFS= read -r file; do
-		owner=$(owner_of "$file" "$claims")
-		[ "$owner" != "$name" ] || mine+=("$folder/$file")
-		among "$owner" "$stack" || later+=("${file%.c}")
-	done < <(selftest_files "$folder")
+	lines mine owned_by "$name"
 	[ ${#mine[@]} -gt 0 ] ||
 		die "the Files line of ${FOLDER[$name]}/selftests.txt matches nothing" \
-		    "Correct the line, or add the files to ${folder#"$ROOT"/}/."
+		    "Correct the line, or add the files to $folder/."
 
 	base_git read-tree "$parent"
-	for ((i = 0; i < ${#mine[@]}; i++)); do
-		mode=100644
-		[ ! -x "${mine[i]}" ] || mode=100755
-		stage "$home/${mine[i]##*/}" "$mode" <"${mine[i]}"
-		while read -r header; do
-			header=$ROOT/selftests/lib/$header
-			[[ ! -f $header || " ${mine[*]} " == *" $header "* ]] || mine+=("$header")
-		done < <(sed -n 's/^#include "\(.*\)".*/\1/p' "${mine[i]}")
-	done
-	for file in Makefile .gitignore; do
-		grep -vwFf <(printf '%s\n' "${later[@]}" | awk NF) "$folder/$file" |
-			stage "$home/$file"
-	done
-	if [ "$(owner_of Makefile "$claims")" = "$name" ]; then
-		stage_target "$parent" "$home"
-		[ "$home" != "$SELFTESTS_HOME" ] ||
-			base_git cat-file blob "$parent:MAINTAINERS" | add_maintainers | stage MAINTAINERS
-	fi
+	stage_tests "$home" "${mine[@]}"
 	own_commit -p "$parent" -m Selftests "$(base_git write-tree)"
+}
+
+# The series whose patch brings the default folder.
+first_selftests()
+{
+	owner_of Makefile "$(claims "$SELFTESTS_HOME")"
+}
+
+# carries_tests NAME: whether it replaces that one. Then it has the same tests,
+# but each in the patch that it is a test of.
+carries_tests()
+{
+	[ -n "${VALUES[$1/replaces]}" ] && among "$(first_selftests)" "${VALUES[$1/replaces]}"
+}
+
+# programs_added PARENT COMMIT
+programs_added()
+{
+	base_git diff-tree -r --name-only --diff-filter=A "$1" "$2" -- "$SELFTESTS_HOME/*.c" |
+		sed 's,.*/,,'
+}
+
+# carry COMMIT PARENT: print COMMIT on top of PARENT, with the programs that it
+# adds as selftests/ has them. The first brings what is no program.
+carry()
+{
+	local -x GIT_INDEX_FILE=$SCRATCH/generate.index
+	local files
+
+	base_git read-tree "$2"
+	base_git diff-tree -p --binary "$1^" "$1" -- ":!$SELFTESTS_HOME" |
+		base_git apply --cached --allow-empty --whitespace=nowarn
+	owned_by "$(first_selftests)" >"$SCRATCH/owned"
+	mapfile -t files < <(programs_added "$1^" "$1" | matching -xFf "$SCRATCH/owned")
+	if [ ${#files[@]} -gt 0 ]; then
+		[ -n "$(base_git ls-files "$SELFTESTS_HOME")" ] ||
+			mapfile -t -O ${#files[@]} files < <(grep -v '\.c$' "$SCRATCH/owned")
+		stage_tests "$SELFTESTS_HOME" "${files[@]}"
+	fi
+	own_commit -p "$2" -m Selftests "$(base_git write-tree)"
+}
+
+# need_all_carried NAME TOP
+need_all_carried()
+{
+	local left
+
+	left=$(owned_by "$(first_selftests)" | matching '\.c$' |
+	       matching -vxFf <(programs_added base "$2") | xargs)
+	[ -z "$left" ] ||
+		die "no patch of $1 carries $left" \
+		    "Run 'make edit SERIES=$1 BASE=$BASE', and add a copy in $SELFTESTS_HOME" \
+		    "to the first commit that passes it."
 }

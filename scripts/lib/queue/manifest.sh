@@ -4,7 +4,7 @@
 . "${BASH_SOURCE%/*}/../core/lists.sh"
 . "${BASH_SOURCE%/*}/manifest-v1.sh"
 
-MANIFEST_KEYS=(needs tree offers symbol test on-stock every-step provoked)
+MANIFEST_KEYS=(needs base replaces tree offers symbol test on-stock every-step provoked)
 OFFERS='flag switches auto-limit'
 declare -gA FOLDER
 
@@ -52,10 +52,12 @@ check_manifest()
 {
 	local where="the manifest of $1" word configs
 
-	for word in ${VALUES[$1/needs]}; do
+	for word in ${VALUES[$1/needs]} ${VALUES[$1/replaces]}; do
 		[ -n "${FOLDER[$word]:-}" ] ||
-			die "$where needs the unknown series '$word'" "The series are: $KERNEL_SERIES"
+			die "$where names the unknown series '$word'" "The series are: $KERNEL_SERIES"
 	done
+	[[ -z ${VALUES[$1/base]} || -f $ROOT/scripts/bases/${VALUES[$1/base]}.base ]] ||
+		die "$where names the unknown base '${VALUES[$1/base]}'" "Choose one of scripts/bases/."
 	for word in ${VALUES[$1/offers]}; do
 		among "$word" "$OFFERS" || die "$where offers the unknown '$word'" "Choose from: $OFFERS"
 	done

@@ -28,7 +28,7 @@ formerly()
 # passes the test, which gets the patch as its last argument.
 origin_commit()
 (
-	switch_base "$BASE_ORIGIN"
+	switch_base "$BASE_HOME"
 	commit=$(commit_after patches_below "$SERIES") || exit
 	for patch in $(original_patches "$SERIES"); do
 		commit=$(commit_of "$commit" "$patch") || exit
@@ -63,11 +63,11 @@ follow_original()
 		    "Restore the committed copy, or remove it to port the patch afresh."
 	new=$(origin_commit test "$2" =)
 	lines files touched_by "$1" "$2"
-	old=$(on_base "$BASE_ORIGIN" rebased "$old" "$new" "${files[@]}")
+	old=$(on_base "$BASE_HOME" rebased "$old" "$new" "${files[@]}")
 	file=$(mktemp "$SCRATCH/follow.XXXXXX")
 	printf 'From: <%s>\nDate: %s\nSubject: %s\n\n---\n' "$(patch_field "$2" Email)" \
 	       "$(patch_field "$2" Date)" "$FOLLOW" >"$file"
-	on_base "$BASE_ORIGIN" base_git diff-tree -p --exit-code --full-index \
+	on_base "$BASE_HOME" base_git diff-tree -p --exit-code --full-index \
 		"$old" "$new" -- "${files[@]}" >>"$file" || echo "$file"
 }
 
@@ -130,7 +130,7 @@ merge_onto()
 {
 	local base
 
-	for base in $BASE $BASE_ORIGIN; do
+	for base in $BASE $(! copied "$SERIES" || echo "$BASE_HOME"); do
 		on_base "$base" formerly "${FOLDER[$SERIES]}" commit_after stack_patches
 	done >/dev/null
 	base_sandbox "$1"

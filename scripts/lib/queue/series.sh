@@ -14,8 +14,39 @@ provided()
 # supported NAME: whether the base takes it. By default it takes any.
 supported()
 {
+	[ "${VALUES[$1/base]:-$BASE}" = "$BASE" ] || return
 	[ -z "$BASE_SUPPORTS" ] ||
 		among "$1" "$BASE_SUPPORTS $BASE_PROVIDES $BASE_PREREQUISITES all"
+}
+
+# refuse_series CAUSE
+refuse_series()
+{
+	local name names=
+
+	[ -z "${VALUES[$SERIES/base]:-}" ] || die "$1" "Add BASE=${VALUES[$SERIES/base]}."
+	for name in $KERNEL_SERIES; do
+		provided "$name" || ! supported "$name" || names+="$name "
+	done
+	die "$1" "Choose another BASE, or one of: ${names}all"
+}
+
+# stand_in NAME: the series that replaces it on this base, or else itself.
+stand_in()
+{
+	local name
+
+	for name in $KERNEL_SERIES; do
+		! among "$1" "${VALUES[$name/replaces]}" || ! supported "$name" ||
+			{ echo "$name"; return; }
+	done
+	echo "$1"
+}
+
+# copied NAME: whether its patches are written for another base than this.
+copied()
+{
+	[[ -n $BASE_HOME && -z ${VALUES[$1/base]:-} ]] && ! among "$1" "$BASE_PREREQUISITES"
 }
 
 # check_series [any-folder]
@@ -31,9 +62,7 @@ check_series()
 	done
 	# shellcheck disable=SC2086 # names
 	[[ $# -gt 0 && -n ${FOLDER[$SERIES]:-} ]] || choose SERIES $KERNEL_SERIES all
-	supported "$SERIES" ||
-		die "the series $SERIES is not available for Linux $BASE" \
-		    "Choose another BASE, or one of: $BASE_SUPPORTS all"
+	supported "$SERIES" || refuse_series "the series $SERIES is not available for Linux $BASE"
 }
 
 # series_file NAME FILE: where its "series" or "cover-letter.txt" is.
@@ -96,7 +125,8 @@ series_patches()
 	done
 }
 
-# series_stack NAME: the series that it needs, bottom first, and itself.
+# series_stack NAME: the series that it needs, bottom first, and itself. A need
+# is met by its stand-in, except for that one and for what it replaces.
 series_stack()
 {
 	local name=$1 above=${2:-} other
@@ -105,10 +135,11 @@ series_stack()
 		die "the series $name needs itself" "Correct 'needs' in its manifest."
 	if [ "$name" = all ]; then
 		for other in $KERNEL_SERIES; do
-			! supported "$other" || series_stack "$other" || exit
+			! supported "$other" || series_stack "$(stand_in "$other")" || exit
 		done
 	else
 		for other in ${VALUES[$name/needs]}; do
+			[ "$(stand_in "$other")" = "$(stand_in "$name")" ] || other=$(stand_in "$other")
 			series_stack "$other" "$above $name" || exit
 		done
 		echo "$name"
@@ -121,9 +152,7 @@ applied_series()
 {
 	local name stack
 
-	! provided "$1" ||
-		die "Linux $BASE has its own version of the series $1" \
-		    "Choose another BASE, or one of: $BASE_SUPPORTS all"
+	! provided "$1" || refuse_series "Linux $BASE has its own version of the series $1"
 	stack=$(series_stack "$1") || exit
 	for name in $BASE_PREREQUISITES $stack; do
 		provided "$name" || echo "$name"
