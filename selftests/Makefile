@@ -19,6 +19,7 @@ TEST_GEN_PROGS := \
 	tun_lossless_mq \
 	tun_lossless_xdp \
 	tun_stall_guard \
+	tun_stalls \
 	tun_taildrop \
 # end of TEST_GEN_PROGS
 
