@@ -188,10 +188,8 @@ TEST_F(tap, stats_follow_stop_and_wake)
 	EXPECT_EQ(RING, STAT(1, "ring_used"));
 	EXPECT_EQ(1, STAT(1, "stops"));
 	EXPECT_EQ(0, STAT(1, "wakes"));
-	EXPECT_QSTAT(1, 1, TX_STOP);
-	EXPECT_QSTAT(0, 1, TX_WAKE);
 	EXPECT_EQ(0, STAT(0, "stopped"));
-	EXPECT_QSTAT(0, 0, TX_STOP);
+	EXPECT_EQ(0, STAT(0, "stops"));
 
 	RECEIVE(1, 0, 1);
 	EXPECT_EQ(RING - 1, STAT(1, "ring_used"));
@@ -199,7 +197,6 @@ TEST_F(tap, stats_follow_stop_and_wake)
 	EXPECT_EQ(0, STAT(1, "ring_used"));
 	EXPECT_EQ(0, STAT(1, "stopped"));
 	EXPECT_EQ(1, STAT(1, "wakes"));
-	EXPECT_QSTAT(1, 1, TX_WAKE);
 	EXPECT_EQ(0, STAT(1, "busy"));
 	EXPECT_EQ(0, STAT(1, "ring_drops"));
 }
@@ -222,6 +219,8 @@ TEST_F(tap, stats_end_stop_on_link_down)
 	OVERFILL(0);
 	ASSERT_EQ(0, link_down(self->ifindex));
 	EXPECT_EQ(0, STAT(0, "stopped"));
+	EXPECT_QSTAT(1, WHOLE_DEVICE, TX_WAKE);
+	ASSERT_EQ(0, link_up(self->ifindex));
 	EXPECT_EQ(1, STAT(0, "wakes"));
 	EXPECT_EQ(0, STAT(1, "wakes"));
 }
@@ -236,7 +235,6 @@ TEST_F(tap, stats_outlive_their_queue)
 	EXPECT_EQ(RING, STAT(0, "ring_used"));
 	EXPECT_EQ(0, STAT(0, "stops"));
 	EXPECT_EQ(0, STAT(1, "ring_used"));
-	EXPECT_EQ(1, STAT(1, "stops"));
 	EXPECT_QSTAT(-ENOENT, 1, TX_STOP);
 	EXPECT_QSTAT(1, WHOLE_DEVICE, TX_STOP);
 
@@ -258,7 +256,7 @@ TEST_F(tap, stats_list_every_queue)
 	SWITCH("backpressure", true);
 	ASSERT_EQ(0, sender_steer(&self->tx[0], MAX_QUEUES - 1));
 	SEND(0, RING);
-	AWAIT(MAX_QUEUES - 1, "stops", 1);
+	AWAIT(MAX_QUEUES - 1, "stopped", 1);
 	EXPECT_EQ(0, STAT(MAX_QUEUES - 1, "stalls"));
 	/* This is quicker than closing the files one by one. */
 	EXPECT_EQ(0, link_delete(self->ifindex));

@@ -57,7 +57,7 @@ static inline int priv_flag_set(const char *dev, const char *name, bool on)
 }
 
 /* What "ethtool -S" calls tx_queue_<queue>_<name>. */
-static inline long queue_stat(const char *dev, int queue, const char *name)
+static inline long ethtool_stat(const char *dev, int queue, const char *name)
 {
 	static __u64 buf[1 + MAX_STRINGS];
 	struct ethtool_stats *stats;
@@ -135,6 +135,20 @@ static inline long netdev_qstat(int ifindex, int queue, int type)
 		    genl_number(nh, QSTATS_QUEUE_ID) == queue)
 			return genl_number(nh, type);
 	return -ENOENT;
+}
+
+/* A statistic of @queue. "stops" and "wakes" are netdev's, which has them for
+ * the attached queues of a device that is up. The others, and all of them on a
+ * kernel without that family, are ethtool's.
+ */
+static inline long queue_stat(const char *dev, int queue, const char *name)
+{
+	int type = !strcmp(name, "stops") ? QSTATS_TX_STOP :
+		   !strcmp(name, "wakes") ? QSTATS_TX_WAKE : 0;
+
+	if (type && netdev_family() != -ENOENT)
+		return netdev_qstat(if_nametoindex(dev), queue, type);
+	return ethtool_stat(dev, queue, name);
 }
 
 #endif

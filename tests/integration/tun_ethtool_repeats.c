@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0
+/* "ethtool -S" repeats netdev's counts of stops and wakes. That comes from a
+ * patch that is not for upstream, so this is no selftest.
+ */
+#include "controls.h"
+#include "rig.h"
+
+#define RING	8
+#define FLAGS	(BP_TAP | IFF_MULTI_QUEUE)
+
+#define EXPECT_COUNTS(queue, stops, wakes) do {				\
+	EXPECT_EQ(stops, ethtool_stat(RIG_NAME, queue, "stops"));	\
+	EXPECT_EQ(wakes, ethtool_stat(RIG_NAME, queue, "wakes"));	\
+} while (0)
+
+FIXTURE(tap) {
+	struct rig rig;
+};
+
+/* Queue 1 is stopped. */
+FIXTURE_SETUP(tap)
+{
+	rig_setup(_metadata, &self->rig, FLAGS, READER_EPOLL, RING);
+	rig_add_queue(_metadata, &self->rig, FLAGS, READER_EPOLL);
+	queue_overfill(_metadata, &self->rig.q[1], RING, 1);
+}
+
+FIXTURE_TEARDOWN(tap)
+{
+	rig_teardown(&self->rig);
+}
+
+TEST_F(tap, counts_follow_stop_and_wake)
+{
+	EXPECT_COUNTS(1, 1, 0);
+	ASSERT_TRUE(queue_drain(&self->rig.q[1]));
+	EXPECT_COUNTS(1, 1, 1);
+	EXPECT_COUNTS(0, 0, 0);
+}
+
+/* netdev has no counts for a queue in these two states. */
+TEST_F(tap, counts_show_while_the_link_is_down)
+{
+	ASSERT_EQ(0, link_down(self->rig.ifindex));
+	EXPECT_COUNTS(1, 1, 1);
+}
+
+TEST_F(tap, counts_outlive_their_queue)
+{
+	ASSERT_EQ(0, tun_detach(self->rig.q[0].fd));
+	EXPECT_COUNTS(1, 1, 1);
+}
+
+TEST_HARNESS_MAIN
