@@ -22,17 +22,31 @@
 	EXPECT_EQ(netdev_family() == -ENOENT ? -ENOENT : (value), \
 		  netdev_qstat(self->ifindex, queue, QSTATS_##name))
 #define SWITCH(name, on)	ASSERT_EQ(0, priv_flag_set(DEV, name, on))
-#define SEND(queue, n)		ASSERT_EQ(n, sender_burst(&self->tx[queue], n))
-#define RECEIVE(queue, seq, n) \
-	ASSERT_EQ(n, reader_expect(&self->rx[queue], queue, seq, n))
+#define SEND(queue, n)		send_all(_metadata, &self->tx[queue], n)
+#define RECEIVE(queue, seq, n)	receive_all(_metadata, self->rx, queue, seq, n)
+#define OVERFILL(queue)		overfill(_metadata, self->tx, queue)
 #define AWAIT(queue, name, value) \
 	ASSERT_TRUE(eventually(STAT(queue, name) == (value)))
 
+static void send_all(struct __test_metadata *_metadata, struct sender *tx,
+		     int n)
+{
+	ASSERT_EQ(n, sender_burst(tx, n));
+}
+
+static void receive_all(struct __test_metadata *_metadata, struct reader *rx,
+			int queue, int seq, int n)
+{
+	ASSERT_EQ(n, reader_expect(&rx[queue], queue, seq, n));
+}
+
 /* Fill the ring of @queue, and leave BACKLOG packets in its qdisc. */
-#define OVERFILL(queue) do {		\
-	SEND(queue, RING + BACKLOG);	\
-	AWAIT(queue, "stopped", 1);	\
-} while (0)
+static void overfill(struct __test_metadata *_metadata, struct sender *tx,
+		     int queue)
+{
+	send_all(_metadata, &tx[queue], RING + BACKLOG);
+	AWAIT(queue, "stopped", 1);
+}
 
 /* A tap whose program has not asked for backpressure. */
 FIXTURE(tap) {

@@ -14,7 +14,7 @@ FIXTURE(hand_back) {
 };
 
 FIXTURE_VARIANT(hand_back) {
-	bool close;		/* vhost-net's file, or only unset the backend */
+	bool close;	/* vhost-net's file, or only unset the backend */
 };
 
 FIXTURE_VARIANT_ADD(hand_back, unset) { false };

@@ -82,15 +82,12 @@ static inline void dut_set_verdict(struct __test_metadata *_metadata,
 	dut_mark(_metadata, d);
 }
 
-#define EXPECT_RISE(field) \
-	EXPECT_EQ(want.field, now.field - d->marked.field)
-
 /* Check what happened since the mark, and set a new one. */
 static inline void expect_tally(struct __test_metadata *_metadata,
 				struct dut *d, struct tally want)
 {
 	int drops = want.rx_dropped + want.rx_frame_errors + want.tx_dropped;
-	struct rtnl_link_stats64 now;
+	struct rtnl_link_stats64 now, *was = &d->marked;
 	int events, matches;
 
 	if (drop_trace) {
@@ -99,11 +96,12 @@ static inline void expect_tally(struct __test_metadata *_metadata,
 		EXPECT_EQ(events, matches);
 	}
 	ASSERT_EQ(0, link_stats(d->ifindex, &now));
-	EXPECT_RISE(rx_packets);
-	EXPECT_RISE(rx_dropped);
-	EXPECT_RISE(rx_frame_errors);
-	EXPECT_RISE(tx_packets);
-	EXPECT_RISE(tx_dropped);
+	EXPECT_EQ(want.rx_packets, now.rx_packets - was->rx_packets);
+	EXPECT_EQ(want.rx_dropped, now.rx_dropped - was->rx_dropped);
+	EXPECT_EQ(want.rx_frame_errors,
+		  now.rx_frame_errors - was->rx_frame_errors);
+	EXPECT_EQ(want.tx_packets, now.tx_packets - was->tx_packets);
+	EXPECT_EQ(want.tx_dropped, now.tx_dropped - was->tx_dropped);
 	dut_mark(_metadata, d);
 }
 

@@ -8,10 +8,12 @@
 #define RING	8
 #define FLAGS	(BP_TAP | IFF_MULTI_QUEUE)
 
-#define EXPECT_COUNTS(queue, stops, wakes) do {				\
-	EXPECT_EQ(stops, ethtool_stat(RIG_NAME, queue, "stops"));	\
-	EXPECT_EQ(wakes, ethtool_stat(RIG_NAME, queue, "wakes"));	\
-} while (0)
+static void expect_counts(struct __test_metadata *_metadata, int queue,
+			  int stops, int wakes)
+{
+	EXPECT_EQ(stops, ethtool_stat(RIG_NAME, queue, "stops"));
+	EXPECT_EQ(wakes, ethtool_stat(RIG_NAME, queue, "wakes"));
+}
 
 FIXTURE(tap) {
 	struct rig rig;
@@ -32,23 +34,23 @@ FIXTURE_TEARDOWN(tap)
 
 TEST_F(tap, counts_follow_stop_and_wake)
 {
-	EXPECT_COUNTS(1, 1, 0);
+	expect_counts(_metadata, 1, 1, 0);
 	ASSERT_TRUE(queue_drain(&self->rig.q[1]));
-	EXPECT_COUNTS(1, 1, 1);
-	EXPECT_COUNTS(0, 0, 0);
+	expect_counts(_metadata, 1, 1, 1);
+	expect_counts(_metadata, 0, 0, 0);
 }
 
 /* netdev has no counts for a queue in these two states. */
 TEST_F(tap, counts_show_while_the_link_is_down)
 {
 	ASSERT_EQ(0, link_down(self->rig.ifindex));
-	EXPECT_COUNTS(1, 1, 1);
+	expect_counts(_metadata, 1, 1, 1);
 }
 
 TEST_F(tap, counts_outlive_their_queue)
 {
 	ASSERT_EQ(0, tun_detach(self->rig.q[0].fd));
-	EXPECT_COUNTS(1, 1, 1);
+	expect_counts(_metadata, 1, 1, 1);
 }
 
 TEST_HARNESS_MAIN
