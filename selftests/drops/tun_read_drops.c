@@ -27,12 +27,12 @@ FIXTURE_VARIANT(reading) {
 FIXTURE_VARIANT_ADD(reading, whole) { TAP, SKB, 100, LEN };
 FIXTURE_VARIANT_ADD(reading, truncated) { TAP, SKB, 20, 20 };
 FIXTURE_VARIANT_ADD(reading, pi_short) {
-	IFF_TAP, SKB, 3, -EINVAL, "HDR_TRUNC"
+	IFF_TAP, SKB, 3, -EINVAL, "DEV_HDR"
 };
 
 FIXTURE_VARIANT_ADD(reading, pi_fault) { IFF_TAP, SKB, 100, -EFAULT, FAULT, 3 };
 FIXTURE_VARIANT_ADD(reading, vnet_short) {
-	TAP_VNET, SKB, 9, -EINVAL, "HDR_TRUNC"
+	TAP_VNET, SKB, 9, -EINVAL, "DEV_HDR"
 };
 
 FIXTURE_VARIANT_ADD(reading, vnet_fault) {
@@ -58,7 +58,7 @@ FIXTURE_VARIANT_ADD(reading, vlan_fault_after_tag) {
 
 FIXTURE_VARIANT_ADD(reading, xdp_truncated) { TAP_VNET, XDP, 20, 20 };
 FIXTURE_VARIANT_ADD(reading, xdp_vnet_short) {
-	TAP_VNET, XDP, 9, -EINVAL, "HDR_TRUNC"
+	TAP_VNET, XDP, 9, -EINVAL, "DEV_HDR"
 };
 
 FIXTURE_VARIANT_ADD(reading, xdp_vnet_fault) {

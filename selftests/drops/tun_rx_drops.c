@@ -165,6 +165,22 @@ TEST_F(rx, batch_for_a_detached_queue)
 	EXPECT_TALLY(&self->dut, .rx_dropped = N, .reason = "DEV_READY");
 }
 
+/* Older kernels let these in. */
+TEST_F(rx, batch_for_a_device_that_is_down)
+{
+	struct rtnl_link_stats64 now;
+	struct dut *d = &self->dut;
+
+	ASSERT_EQ(0, link_down(d->ifindex));
+	dut_mark(_metadata, d);
+	dut_batch(_metadata, d, sizeof(d->frame), N);
+	ASSERT_EQ(0, link_stats(d->ifindex, &now));
+	if (now.rx_packets)
+		EXPECT_TALLY(d, .rx_packets = N);
+	else
+		EXPECT_TALLY(d, .rx_dropped = N, .reason = "DEV_READY");
+}
+
 static void interrupt(int sig)
 {
 }
