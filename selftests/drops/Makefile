@@ -13,6 +13,7 @@ TEST_GEN_PROGS := \
 	tun_rx_batch \
 	tun_rx_checks \
 	tun_rx_drops \
+	tun_rx_limits \
 	tun_rx_nomem \
 # end of TEST_GEN_PROGS
 
