@@ -88,6 +88,15 @@ table()
 	{ rows ref 0 5; rows new 4 6; } | table | grep -xF ' a new/on 2 5 [4, 6]'
 }
 
+@test "a setting is beaten only on both metrics, and in every round" {
+	both() { rows "$1" "$2" "$2"; rows "$1" "${@:3}" | sed s/,rate,/,gain,/; }
+	{ both ref 5 100 100; both better 4 101 102; both slower 3 99 99
+	  both unsure 4 99 120; } | table '# against: gain' >report
+	grep -xF ' a ref/on better/on' report
+	grep -xF ' a better/on none' report
+	[ "$(grep -c '>on<' toy-rate.svg)" -eq 4 ]
+}
+
 @test "a title stays text in the chart" {
 	rows new 1 2 | table "# title: it's \`touch ran\`'; system 'touch ran"
 	grep -F "it's \`touch ran\`" toy-rate.svg
@@ -128,6 +137,33 @@ table()
 	grep -x 'Not measured: one/on: no flag' out/bench/toy.txt
 	[ "$(grep -c ^toy, out/bench/toy.csv)" -eq 6 ]
 	grep -E 'two/on +2 +2 +\[2, 2\] +2.00' out/bench/toy.txt
+}
+
+@test "VARIANT and OMIT can name a kernel, and one that is left out is not booted" {
+	make bench ROUNDS=1 CASE=a VARIANT='two/o*'
+	[ "$(xargs <asked)" = "a two/off a two/on" ]
+	[ "$(<boots)" = bench-toy-two ]
+	make bench ROUNDS=1 CASE=a VARIANT=off RESUME=1
+	[ "$(xargs <asked)" = "a two/off a two/on a one/off" ]
+	refused "toy has the kernels one two" make bench VARIANT=three/on
+	rm asked
+	echo "OMIT='*/on'" >>bench/scenarios/toy
+	make bench ROUNDS=1 CASE=a
+	[ "$(xargs <asked)" = "a one/off a two/off" ]
+}
+
+@test "a scenario gets its config, and refuses a kernel without its options" {
+	cat >>bench/scenarios/toy <<-'END'
+		KERNEL_CONFIG=host
+		KERNEL_OPTIONS=BRIDGE
+		prepare() { echo "$CONFIG" >config-used; }
+	END
+	echo CONFIG_BRIDGE=y >one/config
+	refused "needs CONFIG_BRIDGE, which the kernel 'two' lacks" make bench
+	[ ! -e boots ]
+	cp one/config two
+	make bench ROUNDS=1
+	[ "$(<config-used)" = host ]
 }
 
 @test "a run can be resumed, but not with another kernel" {

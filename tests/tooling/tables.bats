@@ -100,6 +100,18 @@ page()
 	refused 'toy.svg is stale' bench/tables --check
 }
 
+@test "a chart of one metric against another names the rings" {
+	{
+		printf '%s\n' '# chart: rate things' '# against: gain'
+		{ rows 7.3/ring48 1; rows all/auto 2; } | sed 'p; s/,rate,/,gain,/'
+	} >bench/results/toy.csv
+	echo '![Toy](docs/figures/toy.svg)' >README.md
+	bench/tables
+	for text in 48 auto-limit 'Linux 7.3' 'all series'; do
+		grep -F ">$text<" docs/figures/toy.svg
+	done
+}
+
 @test "a faulty marker is refused, and its page is left alone" {
 	while IFS='|' read -r line error; do
 		page 'column Rate: metric=rate' "$line"

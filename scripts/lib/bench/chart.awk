@@ -2,13 +2,6 @@
 # After bench-stats.awk: print a gnuplot script for the metric "wanted", with a
 # group of bars for each case. Print nothing if it was not measured.
 
-# In single quotes, gnuplot substitutes nothing.
-function quoted(text)
-{
-	gsub(/'/, "''", text)
-	return "'" text "'"
-}
-
 END {
 	if (!(("metric", wanted) in listed))
 		exit

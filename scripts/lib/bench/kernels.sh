@@ -72,11 +72,24 @@ kernel_folder()
 		export SERIES=all
 		commit=$("$ROOT/scripts/tree" --base)
 	else
-		commit=$(SERIES=$name "$ROOT/scripts/tree")
+		commit=$(SERIES=$(stand_in "$name") "$ROOT/scripts/tree")
 	fi
 	[ "$name" = "$1" ] || commit=$(allow_long_rings "$commit")
 	"$ROOT/scripts/kernel" "$commit"
 )
+
+# kernel_check LABEL: fail unless it was built with $KERNEL_OPTIONS.
+# shellcheck disable=SC2153 # scripts/bench sets NAME
+kernel_check()
+{
+	local option
+
+	for option in $KERNEL_OPTIONS; do
+		grep -qsx "CONFIG_$option=y" "${KERNEL_DIR[$1]}/config" ||
+			die "$NAME needs CONFIG_$option, which the kernel '$1' lacks" \
+			    "Build that kernel with CONFIG=$KERNEL_CONFIG."
+	done
+}
 
 kernels_build()
 {
@@ -85,6 +98,7 @@ kernels_build()
 	! on_this_machine || return 0
 	for label in "${LABELS[@]}"; do
 		KERNEL_DIR[$label]=$(kernel_folder "${KERNEL_SPEC[$label]}")
+		kernel_check "$label"
 	done
 }
 

@@ -89,11 +89,12 @@ runner_has_timer()
 		"$OUT/logs/bench-$NAME-$1.console"
 }
 
+# runners_start LABEL...
 runners_start()
 {
 	local label boots
 
-	for label in "${LABELS[@]}"; do
+	for label; do
 		boots=1
 		runner_start "$label"
 		until runner_has_timer "$label"; do

@@ -10,6 +10,10 @@ scenario_load()
 	OMIT=
 	REFERENCES='7.3/on stock/off'
 	CLOCK=wall
+	KERNEL_CONFIG=plain
+	KERNEL_OPTIONS=
+	COMPARE=
+	AGAINST=
 	TOOLS=
 	PACKAGES=
 	CHARTS=()
@@ -20,10 +24,12 @@ scenario_load()
 	# shellcheck source=/dev/null
 	. "$ROOT/bench/scenarios/$1"
 	choose CLOCK wall icount
+	# With the flag, that would be the peer a second time.
+	! provided "$MAIN_SERIES" || OMIT+=' stock/on'
 }
 
-# matching PATTERNS WORD...: the words that one of the shell patterns matches.
-matching()
+# words_matching PATTERNS WORD...: those that one of the shell patterns matches.
+words_matching()
 {
 	local patterns pattern word
 
@@ -39,12 +45,32 @@ matching()
 # Keep what CASE and VARIANT ask for.
 scenario_narrow()
 {
-	local variants
+	local variants patterns
 
 	read -ra variants <<<"$VARIANTS"
-	mapfile -t CASES < <(matching "${CASE:-}" "${CASES[@]}")
-	VARIANTS=$(matching "${VARIANT:-}" "${variants[@]}")
+	read -ra patterns <<<"${VARIANT:-}"
+	mapfile -t CASES < <(words_matching "${CASE:-}" "${CASES[@]}")
+	VARIANTS=$(words_matching "${patterns[*]#*/}" "${variants[@]}")
 	[ -z "${KERNELS:-}${VARIANT:-}" ] || OMIT=
+}
+
+# Print each KERNEL/VARIANT to measure.
+scenario_columns()
+{
+	local label variant column found=
+
+	for label in "${LABELS[@]}"; do
+		for variant in $VARIANTS; do
+			column=$label/$variant
+			[[ -n $(words_matching "${VARIANT:-}" "$variant" "$column") &&
+			   -z $(words_matching "${OMIT:-none}" "$column") ]] || continue
+			found=1
+			echo "$column"
+		done
+	done
+	[ -n "$found" ] ||
+		die "nothing matches VARIANT='${VARIANT:-*}'" \
+		    "$NAME has the kernels ${LABELS[*]}; KERNELS gives it others."
 }
 
 # The scenarios of BENCH in which CASE and VARIANT leave something to measure.

@@ -83,6 +83,19 @@ function conditions(	i, name, text)
 	return text
 }
 
+# In single quotes, gnuplot substitutes nothing.
+function quoted(text)
+{
+	gsub(/'/, "''", text)
+	return "'" text "'"
+}
+
+# The metric of the first chart.
+function first_metric()
+{
+	return substr(list["# chart", 1], 1, index(list["# chart", 1], " ") - 1)
+}
+
 BEGIN { FS = "," }
 
 { sub(/\r$/, "") }

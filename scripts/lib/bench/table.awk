@@ -115,6 +115,34 @@ function other_table(	metrics, texts, total, any, i, j, k)
 	flush("Medians of the other metrics")
 }
 
+# For each column, those with less of the first chart's metric and more of the
+# metric "against". The whole interval must be more than a thousandth away.
+function beaten(	cost, gain, i, j, k, name, column, other, by)
+{
+	cost = first_metric()
+	gain = about["against"]
+	row("case", "kernel")
+	put("beaten by")
+	for (i = 1; i <= count["case"]; i++) {
+		for (j = 1; j <= count["column"]; j++) {
+			name = list["case", i]
+			column = list["column", j]
+			if (!figures(cost, name, column))
+				continue
+			by = ""
+			for (k = 1; k <= count["column"]; k++) {
+				other = list["column", k]
+				if (pairs(cost, name, other, column) && HIGH < 0.999 &&
+				    pairs(gain, name, other, column) && LOW > 1.001)
+					by = by (by ? " " : "") other
+			}
+			row(name, column)
+			put(by ? by : "none")
+		}
+	}
+	flush("What gives both less " cost " and more " gain ", by over 0.1%")
+}
+
 # Each line is "CASE COLUMN: WHY". Name the cases only if others were measured.
 function gaps(	i, line, gap, cases)
 {
@@ -139,6 +167,8 @@ END {
 		if (list["metric", m] in chart)
 			main_table(list["metric", m])
 	other_table()
+	if (about["against"])
+		beaten()
 	print ""
 	gaps()
 	if (count["round"] > 1)
