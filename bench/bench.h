@@ -90,6 +90,29 @@ static inline void sleep_ns(long long ns)
 	sleep_until(now_ns() + ns);
 }
 
+/* Whether there is one CPU, on whose clock a nanosecond is an instruction. */
+static inline bool instruction_clock(void)
+{
+	static const char *clock;
+
+	if (!clock)
+		clock = getenv("CLOCK") ?: "wall";
+	return !strcmp(clock, "icount");
+}
+
+/* Keep the CPU busy. An emulator counts a nop, and spends no time on it. */
+static inline void work_for(long long ns)
+{
+	if (!ns)
+		return;
+	if (instruction_clock())
+		for (ns /= 250; ns; ns--)
+			asm volatile(".rept 248\n nop\n .endr");
+	else
+		for (ns += now_ns(); now_ns() < ns;)
+			;
+}
+
 static inline pthread_t spawn(void *(*fn)(void *), void *arg)
 {
 	pthread_t thread;
@@ -129,7 +152,7 @@ static inline void run_on(enum place place)
 {
 	cpu_set_t set = all_cpus();
 
-	if (place == ON_LAST_CPU) {
+	if (place == ON_LAST_CPU || instruction_clock()) {
 		CPU_ZERO(&set);
 		CPU_SET(last_cpu(), &set);
 	} else {
@@ -140,12 +163,21 @@ static inline void run_on(enum place place)
 	must(sys_ret(sched_setaffinity(0, sizeof(set), &set)), "choose a CPU");
 }
 
-/* A variant is "off", "on" (IFF_BACKPRESSURE) or "auto" (also auto-limit).
- * Return its flags for TUNSETIFF.
+/* A variant is "off", "on" (IFF_BACKPRESSURE), "auto" (also auto-limit) or
+ * "ringN" (the flag, and a txqueuelen of N). Return its ring, or else @usual.
  */
+static inline int variant_ring(const char *variant, int usual)
+{
+	if (strncmp(variant, "ring", 4))
+		return usual;
+	return number_arg(variant + 4, 1, INT_MAX);
+}
+
+/* The flags of @variant for TUNSETIFF. */
 static inline int variant_flags(const char *variant)
 {
-	if (strcmp(variant, "auto") && !either_arg(variant, "on", "off"))
+	if (strcmp(variant, "auto") && !variant_ring(variant, 0) &&
+	    !either_arg(variant, "on", "off"))
 		return 0;
 	if (!(must(tun_features(), "open /dev/net/tun") & IFF_BACKPRESSURE))
 		lacking("no IFF_BACKPRESSURE");
@@ -209,7 +241,7 @@ static inline int device_create(const char *variant, int flags, int ring,
 	fd = must(tun_open(DEV_NAME, flags), "create a device");
 	*ifindex = if_nametoindex(DEV_NAME);
 	variant_finish(variant, DEV_NAME);
-	set_ring(*ifindex, ring);
+	set_ring(*ifindex, variant_ring(variant, ring));
 	set_qdisc(*ifindex, qdisc);
 	must(link_up(*ifindex), "bring the device up");
 	return fd;

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* flood VARIANT read|vhost QDISC WORK steady|pausing
+/* flood VARIANT read|vhost|vhost-single QDISC WORK steady|pausing [LATER]
  *
  * A UDP flood and a sparse flow into a tap, whose reader spins for WORK
- * microseconds after each packet. A pausing reader also runs and sleeps in
- * turn, for 1 to 20 ms each, on a timetable that is the same in every run.
+ * microseconds after each packet, or for LATER once the warm-up is over. A
+ * pausing reader also runs and sleeps in turn, for 1 to 20 ms each, on a
+ * timetable that is the same in every run.
+ *
+ * With vhost-single the guest posts one buffer at a time. Otherwise the 256
+ * buffers of a slow guest would hide what tun does.
  */
 
 #include "drain.h"
@@ -12,8 +16,10 @@
 #define BULK_BYTES	1400
 /* Doubled by the kernel, this lets about 900 packets wait in the qdisc. */
 #define BULK_SNDBUF	(1024 * 1024)
-/* From here on, a guest's own 256 buffers would hide what tun does. */
-#define SLOW_WORK	(100 * NS_PER_US)
+/* For a slower reader, the measurement and the probes' gaps are stretched. */
+#define SLOW_WORK	(500 * NS_PER_US)
+/* The time after a change of speed that has a figure of its own. */
+#define EARLY		(100 * NS_PER_MS)
 
 enum { BULK, SPARSE };
 
@@ -21,7 +27,14 @@ static struct probe {
 	long long sent, delay;
 } *probes;
 
-static long long work, start, end;
+/* The packets that the reader took in some span of time. */
+static struct span {
+	long long first, last;
+	long packets;
+} whole, early;
+
+static long long work, later_work, start, warm, end;
+static int stretch;
 static unsigned int last_seen;
 static int ifindex;
 static bool pausing;
@@ -46,17 +59,40 @@ static void pause_if_due(void)
 		sleep_until(start + until);
 }
 
+static void span_add(struct span *span, long long now)
+{
+	if (!span->packets++)
+		span->first = now;
+	span->last = now;
+}
+
+/* From packet to packet, which resolves far less than one of them. */
+static void figure_rate(const char *metric, const struct span *span)
+{
+	if (span->packets < 2)
+		error(1, 0, "the reader has stalled");
+	figure(metric, 1e9 * (span->packets - 1) / (span->last - span->first));
+}
+
+static void do_work(void)
+{
+	long long now = now_ns();
+
+	if (now >= warm && now < end)
+		span_add(&whole, now);
+	if (now >= warm && now < warm + EARLY)
+		span_add(&early, now);
+	work_for(now < warm ? work : later_work);
+}
+
 static void handle(const struct pkt *pkt)
 {
-	long long done;
-
 	if (pkt->stream == SPARSE) {
 		probes[pkt->seq].delay = now_ns() - probes[pkt->seq].sent;
 		__atomic_store_n(&last_seen, pkt->seq, __ATOMIC_RELEASE);
 	}
 	if (work)
-		for (done = now_ns() + work; now_ns() < done;)
-			;
+		do_work();
 	if (pausing)
 		pause_if_due();
 }
@@ -88,7 +124,7 @@ static void *send_sparse(void *arg)
 	while (now_ns() < end) {
 		probes[s->seq].sent = now_ns();
 		must(sender_send(s), "send a probe");
-		sleep_ns(random_ms(&seed, 5, 15));
+		sleep_ns(stretch * random_ms(&seed, 5, 15));
 	}
 	return NULL;
 }
@@ -113,8 +149,18 @@ static void await_probes(struct drain *d, unsigned int count)
 	}
 }
 
-/* Report on those of the first @count probes that were sent after @from. */
-static void report_probes(unsigned int count, long long from)
+/* How long after the warm-up the first probe left that took at most @bound. */
+static long long settling(long long bound)
+{
+	struct probe *p = probes;
+
+	while (p->sent < warm || !p->delay || p->delay > bound)
+		p++;
+	return p->sent - warm;
+}
+
+/* Report on those of the first @count probes that left after the warm-up. */
+static void report_probes(unsigned int count)
 {
 	long long *delays = calloc(count, sizeof(*delays));
 	unsigned int i, sent = 0, n = 0;
@@ -122,7 +168,7 @@ static void report_probes(unsigned int count, long long from)
 	if (!delays)
 		error(1, errno, "cannot allocate memory");
 	for (i = 0; i < count; i++) {
-		if (probes[i].sent < from)
+		if (probes[i].sent < warm)
 			continue;
 		sent++;
 		if (probes[i].delay)
@@ -134,26 +180,39 @@ static void report_probes(unsigned int count, long long from)
 	if (n) {
 		figure("delay", delays[n / 2] / 1e6);
 		figure("delay_p90", delays[n * 9 / 10] / 1e6);
+		figure("delay_max", delays[n - 1] / 1e6);
+		figure("settling", settling(2 * delays[n / 2]) / 1e6);
 	}
 	figure("probes_lost_pct", 100.0 * (sent - n) / sent);
 	free(delays);
 }
 
+/* Of this thread, and so of those that it starts. */
+static void set_policy(int policy)
+{
+	struct sched_param param = {};
+
+	must(sys_ret(sched_setscheduler(0, policy, &param)), "set a policy");
+}
+
 int main(int argc, char **argv)
 {
 	static struct drain drain = { .handle = handle };
-	long long warm_up = duration() / 2;
 	struct sender sparse;
+	bool vhost, single;
 	pthread_t prober;
-	bool vhost;
+	long lost;
 	int fd;
 
-	if (argc != 6)
-		error(2, 0, "see bench/flood.c for the five arguments");
-	vhost = either_arg(argv[2], "vhost", "read");
-	work = number_arg(argv[4], 0, 10000) * NS_PER_US;
+	if (argc != 6 && argc != 7)
+		error(2, 0, "see bench/flood.c for the arguments");
+	single = !strcmp(argv[2], "vhost-single");
+	vhost = single || either_arg(argv[2], "vhost", "read");
+	work = number_arg(argv[4], argc == 7, 10000) * NS_PER_US;
 	pausing = either_arg(argv[5], "pausing", "steady");
-	probes = calloc((warm_up + duration()) / NS_PER_MS, sizeof(*probes));
+	later_work = argv[6] ? number_arg(argv[6], 1, 10000) * NS_PER_US : work;
+	stretch = later_work / SLOW_WORK ?: 1;
+	probes = calloc(duration() / NS_PER_MS, sizeof(*probes));
 	if (!probes)
 		error(1, errno, "cannot allocate memory");
 
@@ -166,16 +225,32 @@ int main(int argc, char **argv)
 			   TC_PRIO_INTERACTIVE), "set the priority");
 
 	start = now_ns();
-	end = start + warm_up + duration();
-	drain_start(&drain, fd, vhost, work < SLOW_WORK);
+	warm = start + duration() / 2;
+	end = warm + stretch * duration();
+	/* On one CPU, whether vhost-net and its guest preempt each other would
+	 * move the rate by more than the ring does.
+	 */
+	set_policy(single && instruction_clock() ? SCHED_BATCH : SCHED_OTHER);
+	drain_start(&drain, fd, vhost, !single);
+	set_policy(SCHED_OTHER);
 	spawn(send_bulk, NULL);
 	prober = spawn(send_sparse, &sparse);
 
-	sleep_until(start + warm_up);
-	drain_measure(&drain, ifindex, end - now_ns());
+	sleep_until(warm);
+	if (work) {
+		lost = must(link_tx_dropped(ifindex), "read the drops");
+		sleep_until(end);
+		lost = must(link_tx_dropped(ifindex), "read the drops") - lost;
+		figure_rate("received", &whole);
+		figure("lost", 1e9 * lost / (end - warm));
+	} else {
+		drain_measure(&drain, ifindex, end - now_ns());
+	}
+	if (later_work != work)
+		figure_rate("received_early", &early);
 	figure_limit(argv[1], DEV_NAME);
 	pthread_join(prober, NULL);
 	await_probes(&drain, sparse.seq);
-	report_probes(sparse.seq, start + warm_up);
+	report_probes(sparse.seq);
 	return 0;
 }
