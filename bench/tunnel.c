@@ -10,7 +10,7 @@
 
 int main(int argc, char **argv)
 {
-	struct streams s;
+	struct streams s = {};
 	int i, ns[2];
 
 	if (argc == 2) {
