@@ -15,12 +15,17 @@ TEST_GEN_PROGS := \
 	tun_backpressure \
 	tun_controls \
 	tun_cpu_restart \
+	tun_discard \
+	tun_hand_back \
 	tun_lossless \
 	tun_lossless_mq \
 	tun_lossless_xdp \
+	tun_purge \
+	tun_requeue \
 	tun_stall_guard \
 	tun_stalls \
 	tun_taildrop \
+	tun_wake \
 # end of TEST_GEN_PROGS
 
 include ../../lib.mk

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The interface of IFF_BACKPRESSURE, which any kernel that offers the flag must
- * keep. Stronger promises are in tun_lossless*.c.
+ * keep. Stronger promises have programs of their own.
  */
 #include "rig.h"
 

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+/* When vhost-net stops, it hands back what the guest has not taken. With
+ * IFF_BACKPRESSURE, no skb is lost or overtaken in that.
+ */
+#include "fixture_tap.h"
+
+/* As when a VM is paused and resumed. Each time, the backlog has refilled the
+ * ring that the cache must go back to.
+ */
+TEST_F(tap, vhost_stops_with_cache_and_ring_full)
+{
+	int i;
+
+	fill_cache(_metadata, self->q, 4 * VHOST_BATCH);
+	for (i = 0; i < 10; i++) {
+		ASSERT_EQ(0, reader_stop(&self->q->rx));
+		ASSERT_EQ(0, link_tx_dropped(self->ifindex));
+		ASSERT_TRUE(queue_read(self->q, 1));
+	}
+
+	/* The rest of the backlog has not crept into the driver. */
+	EXPECT_GE(queue_backlog(self->q), 2 * VHOST_BATCH);
+	EXPECT_TRUE(queue_drain(self->q));
+}
+
+TEST_F(tap, vhost_closes_with_cache_and_ring_full)
+{
+	fill_cache(_metadata, self->q, VHOST_BATCH + BACKLOG);
+	ASSERT_EQ(0, queue_set_reader(self->q, READER_EPOLL));
+	EXPECT_TRUE(queue_drain(self->q));
+	EXPECT_EQ(0, link_tx_dropped(self->ifindex));
+}
+
+/* Leave a batch in vhost-net's cache, and nothing else anywhere. */
+static void cache_only(struct __test_metadata *_metadata, struct queue *q)
+{
+	ASSERT_EQ(0, link_set_txqlen(q->tx.ifindex, 2 * VHOST_BATCH));
+	ASSERT_EQ(0, queue_set_reader(q, READER_VHOST));
+	ASSERT_EQ(VHOST_BATCH, sender_burst(&q->tx, VHOST_BATCH));
+	ASSERT_EQ(0, reader_start(&q->rx));
+	ASSERT_TRUE(eventually(ring_empty(q->fd)));
+}
+
+TEST_F(tap, vhost_hands_back_to_a_ring_of_one)
+{
+	cache_only(_metadata, self->q);
+	ASSERT_EQ(0, link_set_txqlen(self->ifindex, 1));
+	ASSERT_EQ(0, queue_set_reader(self->q, READER_EPOLL));
+	EXPECT_TRUE(queue_drain(self->q));
+	EXPECT_EQ(0, link_tx_dropped(self->ifindex));
+}
+
+TEST_F(tap, vhost_hands_back_to_a_ring_of_size_zero)
+{
+	cache_only(_metadata, self->q);
+	ASSERT_EQ(0, link_set_txqlen(self->ifindex, 0));
+	ASSERT_EQ(0, reader_stop(&self->q->rx));
+	EXPECT_EQ(VHOST_BATCH, link_tx_dropped(self->ifindex));
+}
+
+TEST_F(tap, shrink_to_zero_counts_what_was_handed_back)
+{
+	cache_only(_metadata, self->q);
+	ASSERT_EQ(0, link_set_txqlen(self->ifindex, RING));
+	ASSERT_EQ(0, reader_stop(&self->q->rx));
+	ASSERT_EQ(0, link_set_txqlen(self->ifindex, 0));
+	EXPECT_EQ(VHOST_BATCH, link_tx_dropped(self->ifindex));
+}
+
+/* Without a qdisc a new packet is dropped, rather than let in ahead. */
+TEST_F(tap, nothing_overtakes_what_was_handed_back)
+{
+	cache_only(_metadata, self->q);
+	ASSERT_EQ(0, link_set_txqlen(self->ifindex, RING));
+	ASSERT_EQ(0, qdisc_set(self->ifindex, TC_H_ROOT, "noqueue", 0));
+	ASSERT_EQ(0, queue_set_reader(self->q, READER_EPOLL));
+	ASSERT_TRUE(queue_read(self->q, 1));
+
+	EXPECT_EQ(-ENOBUFS, sender_send(&self->q->tx));
+	EXPECT_TRUE(queue_drain(self->q));
+}
+
+TEST_HARNESS_MAIN
