@@ -12,6 +12,7 @@ LOCAL_HDRS += $(wildcard *.h)
 
 TEST_GEN_PROGS := \
 	tun_auto_limit \
+	tun_auto_limit_loss \
 	tun_backpressure \
 	tun_controls \
 	tun_cpu_restart \

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The private flag auto-limit. */
+/* The private flag auto-limit: when the limit falls, rises and is lifted. */
 #include "controls.h"
 #include "rig.h"
 
-#define RING	64
-#define LEAST	2
-/* Longer than the time for which the ring is meant to last. */
-#define SLOW_US	5000
+#include <linux/filter.h>
+
+#define RING		64
+#define FLOOD		(4 * RING)
+/* A reader that takes so long for a packet gets a limit of one. */
+#define SLOW_US		4000
+#define XDP_STREAM	7
 
 #define LIMIT(queue)	queue_stat(RIG_NAME, queue, "limit")
 #define SWITCH(on)	ASSERT_EQ(0, priv_flag_set(RIG_NAME, "auto-limit", on))
@@ -37,116 +40,240 @@ FIXTURE_TEARDOWN(limit)
 	rig_teardown(&self->rig);
 }
 
-static bool read_fast(struct queue *q)
+/* Take @n packets, each after @us, and replace them so that the queue stays. */
+static bool cycle(struct queue *q, int n, int us)
 {
-	return sender_burst(&q->tx, RING) == RING && queue_drain(q);
+	while (n--) {
+		if (us)
+			usleep(us);
+		if (!queue_read(q, 1) || sender_burst(&q->tx, 1) != 1)
+			return false;
+	}
+	return true;
 }
 
-/* Take one packet and replace it, so that the backlog stays. */
-static bool read_slowly(struct queue *q)
+/* Keep a flood standing until the qdisc has all of it but one packet in the
+ * ring, and one in vhost-net's cache.
+ */
+static void stand(struct __test_metadata *_metadata, struct queue *q)
 {
-	usleep(SLOW_US);
-	return sender_burst(&q->tx, 1) == 1 && queue_read(q, 1);
-}
-
-TEST_F(limit, is_the_ring_by_default)
-{
-	EXPECT_EQ(RING, LIMIT(0));
-	queue_overfill(_metadata, self->rig.q, RING, 10);
-}
-
-TEST_F(limit, starts_low_and_loses_nothing)
-{
-	SWITCH(true);
-	EXPECT_EQ(LEAST, LIMIT(0));
-	queue_overfill(_metadata, self->rig.q, LEAST, 10 * RING);
-	EXPECT_TRUE(queue_drain(self->rig.q));
-	EXPECT_LE(LIMIT(0), RING);
-	EXPECT_EQ(0, link_tx_dropped(self->rig.ifindex));
-}
-
-TEST_F(limit, follows_the_reader_of_its_own_queue)
-{
-	/* The rest is in the ring, and in vhost-net's cache. */
-	int held = 3 * RING - 2 * LEAST;
-	struct queue *q = self->rig.q;
+	int more = FLOOD - (q->tx.seq - q->next);
 	int i;
 
+	ASSERT_EQ(more, sender_burst(&q->tx, more));
+	for (i = 0; LIMIT(0) > 1 || queue_backlog(q) < FLOOD - 2; i++) {
+		ASSERT_LT(i, 10 * RING);
+		ASSERT_TRUE(cycle(q, 1, SLOW_US));
+	}
+}
+
+TEST_F(limit, is_off_by_default)
+{
+	queue_overfill(_metadata, self->rig.q, RING, FLOOD);
+	ASSERT_TRUE(cycle(self->rig.q, 2 * RING, SLOW_US));
+	EXPECT_EQ(RING, LIMIT(0));
+}
+
+TEST_F(limit, moves_a_standing_queue_to_its_qdisc)
+{
 	rig_add_queue(_metadata, &self->rig, BP_TAP | IFF_MULTI_QUEUE,
 		      READER_EPOLL);
 	SWITCH(true);
-	ASSERT_TRUE(eventually(read_fast(q) && LIMIT(0) > 2 * LEAST));
-	EXPECT_EQ(LEAST, LIMIT(1));
-
-	ASSERT_EQ(3 * RING, sender_burst(&q->tx, 3 * RING));
-	for (i = 0; queue_backlog(q) < held || LIMIT(0) > LEAST; i++) {
-		ASSERT_LT(i, 10 * RING);
-		ASSERT_TRUE(read_slowly(q));
-	}
-	EXPECT_TRUE(queue_drain(q));
-}
-
-TEST_F(limit, keeps_a_batch_from_emptying_the_ring)
-{
-	int cached = variant->reader == READER_VHOST ? LEAST / 2 : 0;
-	struct queue *q = self->rig.q;
-
-	SWITCH(true);
-	queue_overfill(_metadata, q, LEAST, RING);
-	ASSERT_EQ(0, reader_start(&q->rx));
-	ASSERT_TRUE(eventually(queue_backlog(q) <= RING - cached));
-	usleep(10 * SLOW_US);
-	EXPECT_EQ(RING - cached, queue_backlog(q));
-}
-
-TEST_F(limit, does_not_fall_under_light_traffic)
-{
-	struct queue *q = self->rig.q;
-	long limit;
-	int i;
-
-	SWITCH(true);
-	ASSERT_TRUE(eventually(read_fast(q) && LIMIT(0) > 2 * LEAST));
-	limit = LIMIT(0);
-	for (i = 0; i < 2 * limit; i++)
-		ASSERT_TRUE(read_slowly(q));
-	EXPECT_GE(LIMIT(0), limit);
-}
-
-/* The slots of packets that were read must not count against a low limit. */
-TEST_F(limit, switch_on_after_traffic)
-{
-	struct queue *q = self->rig.q;
-
-	ASSERT_EQ(5, sender_burst(&q->tx, 5));
-	ASSERT_TRUE(queue_drain(q));
-	SWITCH(true);
-	EXPECT_TRUE(read_fast(q));
-}
-
-TEST_F(limit, switch_on_over_a_full_ring)
-{
-	queue_overfill(_metadata, self->rig.q, RING, RING);
-	SWITCH(true);
+	stand(_metadata, self->rig.q);
+	EXPECT_EQ(RING, LIMIT(1));
 	EXPECT_TRUE(queue_drain(self->rig.q));
 	EXPECT_EQ(0, link_tx_dropped(self->rig.ifindex));
 }
 
-TEST_F(limit, switch_off_frees_the_ring)
+TEST_F(limit, moves_a_queue_that_never_fills_the_ring)
 {
+	struct queue *q = self->rig.q;
+	int i;
+
 	SWITCH(true);
-	queue_overfill(_metadata, self->rig.q, LEAST, RING);
-	SWITCH(false);
-	EXPECT_EQ(RING, LIMIT(0));
-	EXPECT_TRUE(eventually(queue_backlog(self->rig.q) == LEAST));
+	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, 3 * RING));
+	ASSERT_EQ(2 * RING, sender_burst(&q->tx, 2 * RING));
+	for (i = 0; !queue_backlog(q); i++) {
+		ASSERT_LT(i, 10 * RING);
+		ASSERT_TRUE(cycle(q, 1, SLOW_US));
+	}
 }
 
-TEST_F(limit, does_not_apply_to_tail_drop)
+/* However long it takes to read. */
+TEST_F(limit, leaves_the_ring_to_a_burst)
 {
+	struct queue *q = self->rig.q;
+
+	SWITCH(true);
+	queue_overfill(_metadata, q, RING, 0);
+	while (q->next < RING) {
+		usleep(SLOW_US);
+		ASSERT_TRUE(queue_read(q, 1));
+		ASSERT_EQ(RING, LIMIT(0));
+	}
+}
+
+TEST_F(limit, idle_time_is_not_slowness)
+{
+	struct queue *q = self->rig.q;
+	int i;
+
+	SWITCH(true);
+	for (i = 0; i < 8; i++) {
+		queue_overfill(_metadata, q, RING / 2, 0);
+		ASSERT_TRUE(queue_drain(q));
+		ASSERT_EQ(RING, LIMIT(0));
+		usleep(50000);
+	}
+}
+
+TEST_F(limit, follows_a_reader_both_ways)
+{
+	struct queue *q = self->rig.q;
+
+	SWITCH(true);
+	stand(_metadata, q);
+	ASSERT_TRUE(eventually(cycle(q, RING, 0) && LIMIT(0) > 2));
+	stand(_metadata, q);
+}
+
+/* A long ring has packets left when the limit falls. vhost-net hands back its
+ * cache when it stops, so the read after that takes a new batch.
+ */
+TEST_F(limit, keeps_batches_small)
+{
+	struct queue *q = self->rig.q;
+	long used;
+
+	SWITCH(true);
+	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, FLOOD));
+	queue_overfill(_metadata, q, FLOOD, 1);
+	while (LIMIT(0) > 1) {
+		ASSERT_LT(q->next, FLOOD / 2);
+		ASSERT_TRUE(cycle(q, 1, SLOW_US));
+	}
+	ASSERT_EQ(0, reader_stop(&q->rx));
+	used = queue_stat(RIG_NAME, 0, "ring_used");
+	ASSERT_TRUE(queue_read(q, 1));
+	EXPECT_GE(queue_stat(RIG_NAME, 0, "ring_used"), used - 2);
+}
+
+TEST_F(limit, ends_with_the_flood)
+{
+	struct queue *q = self->rig.q;
+
+	SWITCH(true);
+	stand(_metadata, q);
+	ASSERT_TRUE(queue_drain(q));
+	EXPECT_EQ(RING, LIMIT(0));
+	queue_overfill(_metadata, q, RING / 2, 0);
+}
+
+/* The reader last saw a backlog, and will not look again before the burst. */
+TEST_F(limit, ends_with_a_flood_that_is_discarded)
+{
+	struct sock_filter drop = BPF_STMT(BPF_RET | BPF_K, 0);
+	struct sock_fprog prog = { 1, &drop };
+	struct queue *q = self->rig.q;
+	struct pkt pkt;
+
+	SWITCH(true);
+	stand(_metadata, q);
+	ASSERT_EQ(0, ioctl(q->fd, TUNATTACHFILTER, &prog));
+	ASSERT_TRUE(eventually(reader_recv(&q->rx, &pkt, 10) &&
+			       !queue_backlog(q) && ring_empty(q->fd)));
+	ASSERT_EQ(0, ioctl(q->fd, TUNDETACHFILTER, &prog));
+	ASSERT_EQ(0, reader_stop(&q->rx));
+	queue_overfill(_metadata, q, RING / 2, 0);
+}
+
+TEST_F(limit, ends_when_switched_off)
+{
+	struct queue *q = self->rig.q;
+
+	SWITCH(true);
+	stand(_metadata, q);
+	SWITCH(false);
+	EXPECT_EQ(RING, LIMIT(0));
+	EXPECT_TRUE(eventually(queue_backlog(q) <= FLOOD - RING));
+}
+
+/* Reading a frame lifts the limit, or frames would starve the skbs. */
+TEST_F(limit, leaves_the_ring_to_xdp)
+{
+	struct queue *q = self->rig.q;
+	struct pkt pkt;
+	int i;
+
+	SWITCH(true);
+	ASSERT_EQ(0, xdp_reflect(self->rig.ifindex));
+	stand(_metadata, q);
+	for (i = 0; i < RING / 2; i++)
+		ASSERT_EQ(0, pkt_inject(q->fd, XDP_STREAM, i));
+	ASSERT_EQ(0, link_tx_dropped(self->rig.ifindex));
+	do {
+		ASSERT_EQ(0, reader_recv(&q->rx, &pkt, STALL_MS));
+	} while (pkt.stream != XDP_STREAM);
+	EXPECT_EQ(RING, LIMIT(0));
+}
+
+static int capture_open(int ifindex)
+{
+	struct sockaddr_ll addr = { AF_PACKET, htons(ETH_P_ALL), ifindex };
+	int fd = socket(AF_PACKET, SOCK_DGRAM, 0);
+
+	return fd < 0 || bind(fd, (void *)&addr, sizeof(addr)) ? -1 : fd;
+}
+
+/* Close @fd, and return how many packets it saw, with room for them or not. */
+static int capture_close(int fd)
+{
+	struct tpacket_stats stats = {};
+	socklen_t len = sizeof(stats);
+
+	getsockopt(fd, SOL_PACKET, PACKET_STATISTICS, &stats, &len);
+	close(fd);
+	return stats.tp_packets;
+}
+
+/* A wake with no room has a packet refused, which a capture then sees twice. */
+TEST_F(limit, is_switched_on_over_a_full_ring)
+{
+	int capture = capture_open(self->rig.ifindex);
+	struct queue *q = self->rig.q;
+
+	ASSERT_GE(capture, 0);
+	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, 3 * RING));
+	queue_overfill(_metadata, q, 3 * RING, RING);
+	SWITCH(true);
+	ASSERT_TRUE(cycle(q, 2 * RING, SLOW_US));
+	EXPECT_GT(RING, LIMIT(0));
+	EXPECT_TRUE(queue_drain(q));
+	EXPECT_EQ(q->tx.seq, capture_close(capture));
+}
+
+/* A full ring takes as many packets as the reader has taken out of it. */
+TEST_F(limit, does_nothing_under_noqueue)
+{
+	int ring = 2 * VHOST_BATCH;
+	struct queue *q = self->rig.q;
+	int room = 0;
+
 	SWITCH(true);
 	ASSERT_EQ(0, qdisc_set(self->rig.ifindex, TC_H_ROOT, "noqueue", 0));
-	EXPECT_EQ(RING, sender_burst(&self->rig.q->tx, RING + 1));
-	EXPECT_EQ(1, link_tx_dropped(self->rig.ifindex));
+	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, ring + VHOST_BATCH));
+	ASSERT_EQ(ring, sender_burst(&q->tx, ring));
+	ASSERT_TRUE(cycle(q, 2 * ring, SLOW_US));
+	EXPECT_EQ(ring + VHOST_BATCH, LIMIT(0));
+	EXPECT_EQ(0, link_tx_dropped(self->rig.ifindex));
+	if (variant->reader != READER_VHOST)
+		return;
+
+	ASSERT_EQ(0, reader_stop(&q->rx));
+	sender_burst(&q->tx, ring);
+	ASSERT_EQ(0, reader_start(&q->rx));
+	EXPECT_TRUE(eventually((room += sender_burst(&q->tx, ring)) >=
+			       VHOST_BATCH / 2));
 }
 
 TEST_HARNESS_MAIN
