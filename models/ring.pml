@@ -28,6 +28,7 @@ byte j, moved;			/* scratch within a step, and 0 outside */
 #define R		file[f]
 
 #define min(a, b)	((a) < (b) -> (a) : (b))
+#define max(a, b)	((a) > (b) -> (a) : (b))
 #define lock(l)		!l -> l = 1
 #define unlock(l)	l = 0
 

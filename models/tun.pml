@@ -17,31 +17,32 @@ bit priv_flag, guard, auto_flag;	/* the private flags */
 byte numqueues = QUEUES;
 byte tfiles[QUEUES];		/* a file, or NONE */
 
-/* TUN_LIMIT_MIN */
-#define LEAST			2
+/* TUN_LIMIT_REFILL, with 2 for the kernel's 16 */
+#define REFILL			2
 #define tun_ring_limit		(R.size - R.held_back)
+#define limit_interval		max(tun_ring_limit / 2, min(tun_ring_limit, REFILL))
 
-#if defined(INTERVAL_IGNORES_LIMIT)
-#define tun_wake_interval	(R.size >= 2 -> R.size / 2 : 1)
-#elif defined(INTERVAL_TOO_LONG)
+#if defined(INTERVAL_TOO_LONG)
 /* One more than size - batch + 1, the most that is safe without XDP */
 #define tun_wake_interval	(R.size - BATCH + 2)
+#elif defined(LIMIT) && !defined(INTERVAL_IGNORES_LIMIT)
+#define tun_wake_interval	max(min(limit_interval, R.size / 2), 1)
 #else
-#define tun_wake_interval	(tun_ring_limit >= 2 -> tun_ring_limit / 2 : 1)
+#define tun_wake_interval	(R.size >= 2 -> R.size / 2 : 1)
 #endif
 
-#if defined(SHARE_IGNORES_LIMIT)
-#define tun_xdp_share	min((R.size + 2) / 4, R.size / 2 - BATCH + 1)
-#elif defined(SHARE_TOO_LARGE)
+#if defined(SHARE_TOO_LARGE)
 #define tun_xdp_share	(R.size / 2 - BATCH + 2)
 #else
-#define tun_xdp_share	min((tun_ring_limit + 2) / 4, R.size / 2 - BATCH + 1)
+#define tun_xdp_share	min((R.size + 2) / 4, R.size / 2 - BATCH + 1)
 #endif
 
 #ifdef STOP_ON_SIZE_0
 #define tun_ring_full	(!R.size || R.overflow || no_room(R.credit))
-#else
+#elif defined(LIMIT_ADDS_CREDIT)
 #define tun_ring_full	(R.overflow || no_room(R.held_back + R.credit))
+#else
+#define tun_ring_full	(R.overflow || no_room(max(R.held_back, R.credit)))
 #endif
 
 #if defined(BYPASS) && !defined(BYPASS_ONLY)
@@ -130,7 +131,7 @@ inline tun_share_reset()
  * lease can end with any skb, and XDP takes any slot, which allows for more.
  */
 #ifdef SHARE
-#define LEASE		(R.size - R.held_back)
+#define LEASE		R.size
 #ifdef FORGETS_REFUSED_SKB
 #define tun_skbs_wait	(stopped[0] || R.overflow)
 #elif defined(XDP_ALWAYS_YIELDS)
@@ -219,6 +220,13 @@ inline tun_ring_produce(q)
 		:: true
 		fi;
 #endif
+#ifdef LIMIT
+		/* tun_limit_expire() */
+		if
+		:: R.held_back = 0
+		:: true
+		fi;
+#endif
 		tun_xdp_grant()
 	}
 	if
@@ -285,7 +293,7 @@ inline tun_xdp_xmit()
 {
 	tun_share_expire();
 	if
-	:: may_stop && no_room(R.held_back + xdp_spare) -> R.lease = LEASE
+	:: may_stop && no_room(xdp_spare) -> R.lease = LEASE
 	:: else ->
 		if
 		:: may_stop && R.credit -> R.credit--; R.lease = LEASE
@@ -327,33 +335,52 @@ inline zero_tail()
 
 inline tun_limit_set(limit)
 {
-	R.held_back = (R.size > limit -> R.size - limit : 0);
-#ifndef LIMIT_KEEPS_COUNT
-	R.countdown = tun_wake_interval;
+	R.held_back = R.size - limit;
+	R.tight = 1;
+#ifndef LIMIT_WITHOUT_FLUSH
+	ring_flush();
 #endif
-	R.credit = min(R.credit, limit / 4);
-	R.tight = 1
+#ifndef LIMIT_KEEPS_COUNT
+	R.countdown = min(R.countdown, tun_wake_interval)
+#endif
 }
 
-/* tun_limit_estimate() may return anything. */
-inline tun_limit_update()
+/* Any read may set any limit. The caller holds consumer_lock. */
+inline tun_limit_consumed()
 {
-	d_step { lock(R.consumer_lock); i = (R.auto_limit -> R.head : 0) }
-#ifdef LIMIT_WITHOUT_FLUSH
-	i = 0;
-#else
-	zero_tail();
-#endif
 	if
 	:: atomic {
 		R.auto_limit && !R.producer_lock ->
-		select(i : LEAST .. MAX);
+		select(i : 1 .. R.size);
 		tun_limit_set(i);
 		i = 0
 	}
 	:: true
-	fi;
-	unlock(R.consumer_lock)
+	fi
+}
+
+/* Leaves "left" set if the ring is at its limit. */
+inline tun_limit_reached()
+{
+	if
+	:: R.held_back ->
+		d_step { lock(R.consumer_lock); i = R.head }
+#ifndef REACHED_WITHOUT_FLUSH
+		zero_tail();
+#endif
+		i = 0;
+		d_step {
+			!R.producer_lock ->
+			for (j : 0 .. MAX - 1) {
+				moved = moved + R.slot[j]
+			}
+			left = moved - (R.head - R.tail) >= tun_ring_limit;
+			j = 0;
+			moved = 0;
+			unlock(R.consumer_lock)
+		}
+	:: else
+	fi
 }
 
 inline tun_wake_now()
@@ -394,12 +421,12 @@ inline tun_wake_deferred()
 inline tun_wake_check()
 {
 #ifdef LIMIT
+	tun_limit_reached();
 	if
-	:: R.auto_limit -> tun_limit_update()
+	:: !left -> tun_overflow_refill()
 	:: else
 	fi;
-#endif
-#ifndef CHECK_WITHOUT_REFILL
+#elif !defined(CHECK_WITHOUT_REFILL)
 	tun_overflow_refill();
 #endif
 	d_step { rcu_read_lock(); index = R.index }
@@ -447,6 +474,9 @@ inline tun_consume(most)
 #ifdef BATCH_COUNTS_ONE
 		taken = 1;
 #endif
+#ifdef LIMIT
+		tun_limit_consumed();
+#endif
 		/* tun_wake_due() */
 		due = R.countdown <= taken;
 		R.countdown = (due -> tun_wake_interval : R.countdown - taken);
@@ -468,6 +498,23 @@ inline tun_unconsume(n)
 #endif
 }
 
+/* Leaves "left" set if the queue stays stopped, and clears "f". */
+inline tun_txq_keep_stopped(q)
+{
+	d_step {
+		f == NONE || !R.producer_lock ->
+		left = f != NONE && running && stopped[q] && tun_ring_full &&
+		       tun_txq_may_stop && !tun_stalled;
+#ifndef KEPT_WITHOUT_TIMER
+		if
+		:: left -> arm_timer()
+		:: else
+		fi;
+#endif
+		f = 0
+	}
+}
+
 inline tun_txq_resync(q, its_file)
 {
 	f = its_file;
@@ -475,11 +522,8 @@ inline tun_txq_resync(q, its_file)
 	:: d_step {
 		f != NONE && both_free ->
 #ifdef LIMIT
-#ifndef RESYNC_WITHOUT_FLUSH
-		ring_flush();
-#endif
 		R.auto_limit = auto_flag;
-		R.held_back = (auto_flag && R.size > LEAST -> R.size - LEAST : 0);
+		R.held_back = 0;
 #endif
 #ifndef RESYNC_KEEPS_COUNT
 		R.countdown = tun_wake_interval;
@@ -506,7 +550,14 @@ inline tun_txq_resync(q, its_file)
 		d_step { left = 0; f = 0 }
 	:: d_step { f == NONE -> f = 0 }
 	fi;
-#if defined(WAKE_ONLY_WITH_FILE)
+#if defined(LIMIT)
+	f = its_file;
+	tun_txq_keep_stopped(q);
+	if
+	:: d_step { left -> left = 0 }
+	:: !left -> tun_txq_wake(q)
+	fi
+#elif defined(WAKE_ONLY_WITH_FILE)
 	if
 	:: tfiles[q] != NONE -> tun_txq_wake(q)
 	:: else
