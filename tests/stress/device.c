@@ -209,6 +209,15 @@ void set_private_flag(const char *name, bool on)
 	must(priv_flag_set(DEVICE, name, on));
 }
 
+/* Whether auto-limit has shortened any ring. */
+bool device_limited(void)
+{
+	for (int i = 0; i < dev.nqueues; i++)
+		if (must(queue_stat(DEVICE, i, "limit")) < dev.ring)
+			return true;
+	return false;
+}
+
 /* Move to the other namespace, which leaves the link down with no qdisc. */
 void device_move(void)
 {

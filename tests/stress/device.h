@@ -17,6 +17,7 @@ void device_qdisc(enum qdisc qdisc);
 void device_graft(int queue);
 void device_xdp(bool on);
 void set_private_flag(const char *name, bool on);
+bool device_limited(void);
 void grace_period(void);
 
 #endif

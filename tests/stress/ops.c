@@ -282,6 +282,25 @@ static bool op_limit(void)
 	return true;
 }
 
+/* Let a backlog stand before slow readers, so that the operations that follow
+ * meet a low limit. That takes time, and counts only if a limit did fall.
+ */
+static bool op_stand(void)
+{
+	if (!dev.limit || !one_in(4))
+		return false;
+
+	note("read slowly");
+	readers_allow(0);
+	senders_add(GSO, dev.ring + 2 * VHOST_RX_BUFS);
+	senders_wait(0);
+	for (int i = 0; i < 6; i++) {
+		readers_allow(1 + rnd(VHOST_BATCH));
+		usleep(25000);
+	}
+	return device_limited();
+}
+
 /* Take the second CPU offline and back. That is slow, so keep it rare. */
 static bool op_hotplug(void)
 {
@@ -321,6 +340,7 @@ static struct op {
 	{ "ethtool",		op_force,	0, 5 },
 	{ "guard",		op_guard,	2, 2 },
 	{ "auto-limit",		op_limit,	3, 2 },
+	{ "stand",		op_stand,	3, 3 },
 	{ "hotplug",		op_hotplug,	1, 1 },
 };
 
