@@ -169,7 +169,7 @@ TEST_F(tap, switch_off_leaves_programs_flag)
 	SWITCH("backpressure", true);
 	OVERFILL(0);
 	SWITCH("backpressure", false);
-	AWAIT(0, "stops", 2);
+	AWAIT(0, "stopped", 1);
 	RECEIVE(0, 0, RING + BACKLOG);
 }
 
