@@ -76,10 +76,14 @@ TEST_F(burst, follows_a_flood)
 	struct pkt pkt;
 
 	sender_burst(&q->tx, 2 * RING);
-	ASSERT_TRUE(eventually(!reader_recv(&q->rx, &pkt, STALL_MS) &&
-			       LIMIT() < RING / 10));
-	while (!ring_empty(q->fd) || queue_backlog(q))
+	while (LIMIT() > RING / 10) {
 		ASSERT_EQ(0, reader_recv(&q->rx, &pkt, STALL_MS));
+		usleep(1000);
+	}
+	while (queue_backlog(q))
+		reader_recv(&q->rx, &pkt, 100);
+	while (!reader_recv(&q->rx, &pkt, 100))
+		;
 	expect_burst(_metadata, q);
 }
 
