@@ -112,6 +112,12 @@ FIXTURE_SETUP(tcp)
 	ASSERT_EQ(0, listen(self->listener, STREAMS));
 
 	limit_setup(_metadata, &self->rig, BP_TUN, "fq_codel");
+
+	/* A pause of the test must not cause retransmits, which do not use ECN.
+	 * The second setting needs Linux 6.11.
+	 */
+	ASSERT_EQ(0, write_file("/proc/sys/net/ipv4/tcp_early_retrans", "0"));
+	write_file("/proc/sys/net/ipv4/tcp_rto_min_us", "10000000");
 }
 
 FIXTURE_TEARDOWN(tcp)
