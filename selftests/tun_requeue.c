@@ -4,6 +4,7 @@
  */
 #include <linux/net_tstamp.h>
 
+#include "controls.h"
 #include "fixture_mq.h"
 #include "fixture_tap.h"
 
@@ -60,8 +61,10 @@ TEST_F(tap, refused_gso_segment_keeps_its_place)
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, RING - 1));
 	if (resize_flushes(_metadata))
 		return expect_flush(_metadata, self->q, RING - 1, RING - 1);
-	ASSERT_TRUE(eventually(qdisc_requeues(self->ifindex, TC_H_ROOT) >
-			       3 * RING));
+	/* A kernel with auto-limit leaves the queue stopped instead. */
+	if (ethtool_find(RIG_NAME, ETH_SS_PRIV_FLAGS, "auto-limit") < 0)
+		ASSERT_TRUE(eventually(qdisc_requeues(self->ifindex,
+						      TC_H_ROOT) > 3 * RING));
 
 	ASSERT_TRUE(queue_read(self->q, RING - 1));
 	self->q->next++;
