@@ -21,7 +21,7 @@ mini_setup_file()
 	src=$(in_real 'scripts/tree --base >/dev/null; echo "$BASE_DIR/src"')
 	export MINI=$BATS_FILE_TMPDIR/mini CACHE_DIR=$BATS_FILE_TMPDIR/cache BASE=mini
 	export GIT_CONFIG_GLOBAL=$BATS_FILE_TMPDIR/gitconfig GIT_CONFIG_NOSYSTEM=1
-	unset SERIES CONFIG KDIR BRANCH V RFC SIGNOFF GIT_URL MAKEFLAGS MAKELEVEL
+	unset SERIES CONFIG KDIR BRANCH V RFC SIGNOFF REPLIES GIT_URL MAKEFLAGS MAKELEVEL
 	unset GIT_{AUTHOR,COMMITTER}_{NAME,EMAIL}
 	git config --global user.name Tester
 	git config --global user.email tester@example.org
@@ -32,7 +32,7 @@ mini_setup_file()
 	rm "$template"/scripts/bases/6.*.base
 	{
 		printf '%s\n' Kbuild MAINTAINERS scripts/get_maintainer.pl .gitattributes \
-			tools/testing/selftests/Makefile
+			Documentation/process/coding-assistants.rst tools/testing/selftests/Makefile
 		grep -rhoP --include='*.patch' '^--- a/\K.*' "$template/patches"
 	} | sort -u | while read -r file; do
 		[ ! -f "$src/$file" ] || (cd "$src" && cp --parents "$file" "$MINI")
@@ -87,11 +87,12 @@ QUOTED_NAME='Zoe "Z" $(touch pwned) Jr'
 # shellcheck disable=SC2016,SC2034
 ODD_SUBJECT='tun: it'\''s "naïve" $(touch pwned) `touch pwned` 100% \n & more'
 
-# Set B4_NEW, beside Debian 12's b4.
+# Set B4_NEW and B4_NEWEST, beside Debian 12's b4.
 need_b4()
 {
 	B4_NEW=$(in_real tests/tooling/b4-new)
-	export B4_NEW
+	B4_NEWEST=$(in_real 'tests/tooling/b4-new sid')
+	export B4_NEW B4_NEWEST
 }
 
 # offline COMMAND...: in the user's kernel, with b4's files kept in the test.
