@@ -1,35 +1,11 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# make mail. git's mail server here is a script that only leaves a mark.
+# make mail: what a posting holds, whom it goes to, and when it is refused.
+# shellcheck disable=SC2030,SC2031 # each test has its own variables
 
-load mini
+load sender
 
-setup_file()
-{
-	mini_setup_file
-	need_b4
-}
-
-setup()
-{
-	mini_setup
-	new_kernel
-	MAILS=out/mail/backpressure
-	printf '#!/bin/sh\ntouch "%s"\n' "$BATS_TEST_TMPDIR/sent" >"$BATS_TEST_TMPDIR/server"
-	chmod +x "$BATS_TEST_TMPDIR/server"
-	git config --global sendemail.smtpServer "$BATS_TEST_TMPDIR/server"
-}
-
-teardown()
-{
-	[ ! -e "$BATS_TEST_TMPDIR/sent" ]
-}
-
-# commands TITLE: the indented lines under that title in the file "said".
-commands()
-{
-	sed -n "/^$1/,/^\$/s/^  //p" said
-}
+MAILS=out/mail/backpressure
 
 @test "the maintainers are addressed, and nobody signs off unasked" {
 	git config --global format.signOff true
@@ -49,7 +25,7 @@ commands()
 	printf '%s\n\nNaïve.\n' "$ODD_SUBJECT" >cover-letter.txt
 	before=$(snapshot series patches)
 	make mail V=2 RFC=1 SIGNOFF=1 KDIR="$K" >said 2>&1
-	[ "$(grep -c warning said)" -eq 0 ]
+	lacks 'already has' said
 	grep -xF "  [RFC PATCH net-next v2 0/5] $ODD_SUBJECT" said
 	[ "$(snapshot series patches)" = "$before" ]
 	for file in "$MAILS"/v2-000[1-5]-*; do
@@ -63,11 +39,7 @@ commands()
 
 	for b4 in /usr/bin/b4 "$B4_NEW"; do
 		new_kernel
-		rm -rf b4-out
-		commands 'Or with b4' | sed -e "s,b4 \(prep\|send\),$b4 --offline-mode \1," \
-			-e "s,mode send$,& --no-sign -o '$PROJECT/b4-out'," >b4.sh
-		grep -e --no-sign b4.sh
-		offline sh -e "$PROJECT/b4.sh" </dev/null
+		by_b4 "$b4"
 		[ "$(grep -l netdev@vger.kernel.org b4-out/* | wc -l)" -eq 6 ]
 		subject=$(git mailinfo -k /dev/null /dev/null <b4-out/0000-* | grep ^Subject)
 		[[ $subject == *RFC*net-next*"v2 0/5] $ODD_SUBJECT" ]]
@@ -75,12 +47,133 @@ commands()
 	[ -z "$(find "$BATS_TEST_TMPDIR" -name pwned)" ]
 }
 
-@test "a target tree that has the feature draws a warning; no old mail is left" {
+@test "the sender signs as the author; credited people get a copy, the project none" {
+	small_kernel
+	add_patch small net/one
+	add_patch small net/two 'Signed-off-by: The Guest <guest@example.org>'
+	sed -i '1s/.*/From: The Guest <guest@example.org>\nCc: header@example.org/' patches/small/two.patch
+	printf '\nCc: "Doe, Zoë" <zoe@example.org>, main@example.org\n' >>patches/small/cover-letter.txt
 	mkdir -p "$MAILS"
 	touch "$MAILS"/v9-0001-old.patch
-	echo '#define IFF_BACKPRESSURE 0x0080' >>"$K/include/uapi/linux/if_tun.h"
-	make mail KDIR="$K" 2>&1 | grep 'warning: .* already has IFF_BACKPRESSURE'
+	make mail
+	lacks '^Sendmail: .*project@' "$MAILS/dry-run.log"
 	[ ! -e "$MAILS"/v9-0001-old.patch ]
+
+	make mail SIGNOFF=1
+	lacks -r project@ "$MAILS"
+	grep -x 'From: Tester <tester@example.org>' "$MAILS"/0001-*
+	grep -x 'From: The Guest <guest@example.org>' "$MAILS"/0002-*
+	[ "$(recipients)" = "$(printf '%s@example.org\n' '1 guest' '3 header' '3 list' '3 main' \
+			       '2 tester' '3 zoe' | xargs)" ]
+	lacks Doe "$MAILS"/0000-*
+
+	echo 'Cc: Nobody' >>patches/small/cover-letter.txt
+	refused "cannot use the line 'Cc: Nobody'" make mail
+}
+
+@test "the author of a fixed commit gets a copy, or a warning says that it was not found" {
+	small_kernel
+	git -C "$K" commit -q --allow-empty --author='A <author@example.org>' -m 'net: break' \
+		-m 'Reviewed-by: R <reviewer@example.org>'
+	add_patch small net/one "Fixes: $(git -C "$K" log -1 --abbrev=12 --format='%h ("%s")')"
+	add_patch small net/two 'Fixes: 123456789abc ("net: unknown")'
+	echo 'tree = net' >patches/small/manifest
+	make mail >said 2>&1
+	[[ $(recipients) == *'3 author@'*'3 reviewer@'* ]]
+	[ "$(grep 'not looked up' said)" = 'warning: not looked up: Fixes: 123456789abc ("net: unknown")' ]
+	grep -F '[PATCH net 0/2]' said
+	# Nobody else has that HEAD.
+	lacks -r ^base-commit "$MAILS"
+}
+
+@test "one patch needs no letter and no maintainer; its tree decides on Assisted-by" {
+	small_kernel
+	add_patch small other/one
+	rm patches/small/cover-letter.txt
+	make mail >said
+	grep -xF '  [PATCH net-next] net: add one' said
+	[ "$(recipients)" = '1 other@example.org' ]
+	grep -x "base-commit: $(git -C "$K" rev-parse HEAD)" "$MAILS"/0001-*
+	grep -x 'Assisted-by: LLM' "$MAILS"/0001-*
+
+	git -C "$K" rm -qr Documentation/process
+	git -C "$K" commit -qm 'Drop the tag'
+	make mail
+	lacks -r Assisted-by "$MAILS"
+	grep 'written with an LLM' "$MAILS"/0001-*
+	git -C "$K" am "$PROJECT/$MAILS"/*.patch
+	[ "$(git -C "$K" log -1 --format=%b)" = Because. ]
+}
+
+@test "a series that the tree has, in part or whole, or that does not apply is refused" {
+	small_kernel
+	add_patch small net/one
+	add_patch small net/two
+	git -C "$K" am "$PROJECT/patches/small/two.patch"
+	refused 'already has patches/small/two.patch' make mail
+	git -C "$K" am "$PROJECT/patches/small/one.patch"
+	refused 'already has the series small' make mail
+	git -C "$K" reset -q --hard origin/main
+	echo other >"$K/net/two"
+	git -C "$K" add net/two
+	git -C "$K" commit -qm other
+	before=$(snapshot "$K")
+	refused 'two.patch does not apply to' make mail
+	[ "$(snapshot "$K")" = "$before" ]
+	# The same without git.
+	rm -rf "$K/.git"
+	refused "two.patch does not apply to $K" make mail
+	echo '#define IFF_BACKPRESSURE 0x0080' >>"$K/include/uapi/linux/if_tun.h"
+	refused 'already has IFF_BACKPRESSURE' make mail SERIES=backpressure
+	[ ! -e out/mail ]
+}
+
+@test "earlier postings must be in the tree, but for what is not posted" {
+	small_kernel
+	add_patch first net/one
+	add_patch second net/two
+	add_patch second net/ours
+	for name in three private four; do add_patch small "net/$name"; done
+	echo 'needs = first' >patches/second/manifest
+	echo 'needs = second' >patches/small/manifest
+	sed -i '1a Not-Posted: it is\n upstream' patches/second/ours.patch patches/small/private.patch
+	refused 'lacks what small needs: first second' make mail
+
+	git -C "$K" am "$PROJECT"/patches/{first/one,second/two}.patch
+	make mail >said
+	grep -F '[PATCH net-next 2/2] net: add four' said
+	[ "$(grep -A2 '^Left out' said)" = $'Left out:\n  net: add private\n    it is upstream' ]
+	lacks -re private -e prerequisite "$MAILS"
+
+	KDIR='' make mail
+	[ "$(grep -c ^prerequisite-patch-id "$MAILS"/0000-*)" -eq 2 ]
+	lacks -r ^base-commit "$MAILS"
+	make mbox
+	grep -x +private out/small.mbox
+	sed -i '1a Not-Posted: no' patches/first/one.patch
+	refused 'no patch of first is for posting' make mail SERIES=first
+}
+
+@test "a tree that has the feature gets that base's copy, without its note" {
+	add_patch small net/one
+	add_patch small net/two
+	add_patch newer net/three
+	echo 'base = 7.3' >patches/newer/manifest
+	mkdir -p backports/7.3/small
+	# shellcheck disable=SC2016
+	stamp=$(bash -c '. scripts/lib/start.sh; . scripts/lib/queue/backport.sh; start; scratch
+			 stamp_for patches/small/one.patch')
+	sed -e "1a Backport-Of: $stamp" -e 's/^+one/+seven/' \
+	    -e 's/^Because/[ Linux 7.3: it\n  differs. ]\n\n&/' patches/small/one.patch \
+	    >backports/7.3/small/one.patch
+	small_kernel
+	unset BASE
+	refused 'Add BASE=7.3' make mail SERIES=newer
+	echo '#define IFF_BACKPRESSURE 0x0080' >>"$K/include/uapi/linux/if_tun.h"
+	make mail
+	grep -x +seven "$MAILS"/0001-*
+	grep -x Because. "$MAILS"/0001-*
+	lacks -re 'Linux 7.3' -e differs -e Backport-Of "$MAILS"
 }
 
 @test "bad input is refused" {

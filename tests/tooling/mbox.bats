@@ -57,7 +57,7 @@ first_id()
 @test "b4 am and b4 shazam, old and new, give the same tree" {
 	make mbox
 	[ "$(b4 --version)" != "$("$B4_NEW" --version)" ]
-	for b4 in b4 "$B4_NEW"; do
+	for b4 in b4 "$B4_NEW" "$B4_NEWEST"; do
 		new_kernel
 		b4_am "$b4" "$MBOX"
 		has_five
@@ -90,6 +90,8 @@ first_id()
 			[ "$(sed -n 's/^prerequisite-patch-id: //p' "out/$name.mbox")" = "$ids" ]
 		b4_am "$B4_NEW" "$PROJECT/out/$name.mbox"
 	done
+	# Only the five patches are held to the pinned commit.
+	[ "$(grep -l '^base-commit:' out/*.mbox)" = out/backpressure.mbox ]
 	[ "$(git -C "$K" rev-parse 'HEAD^{tree}')" = "$(SERIES=all tree_of)" ]
 }
 

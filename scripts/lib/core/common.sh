@@ -8,7 +8,7 @@ start_shell()
 	shopt -s inherit_errexit nullglob
 	export LC_ALL=C.UTF-8 PATH=$PATH:/usr/sbin:/sbin
 	# The kernel's make must not inherit ours, nor git the caller's settings.
-	unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES CDPATH COMMITTER TRAILER QUEUE PASSED FAILED
+	unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES CDPATH COMMITTER QUEUE PASSED FAILED
 	unset GIT_{DIR,WORK_TREE,INDEX_FILE,DIFF_OPTS,EXTERNAL_DIFF}
 
 	ROOT=$(cd "${BASH_SOURCE%/*}/../../.." && pwd -P)

@@ -98,19 +98,15 @@ stage()
 }
 
 # commit_as PATCH COMMIT PARENT [NOTES [FIRST-PARAGRAPH]]: print a commit with the
-# tree of COMMIT, and the author, message and notes of the patch. $TRAILER ends
-# the message. git reads what is not UTF-8 as Latin-1.
+# tree of COMMIT, and the author, message and notes of the patch. git reads what
+# is not UTF-8 as Latin-1.
 commit_as()
 {
 	{
 		printf '%s\n\n%s\n\n' "$(patch_field "$1" Subject)" "${5:-}"
 		mail_part "$1" message
 		printf '%s\n' "${4:-$(patch_notes "$1")}"
-	} | if [ -n "${TRAILER:-}" ]; then
-		base_git interpret-trailers --if-exists addIfDifferent --trailer "$TRAILER"
-	else
-		cat
-	fi | base_git stripspace | GIT_AUTHOR_NAME=$(patch_field "$1" Author) \
+	} | base_git stripspace | GIT_AUTHOR_NAME=$(patch_field "$1" Author) \
 		GIT_AUTHOR_EMAIL=$(patch_field "$1" Email) \
 		GIT_AUTHOR_DATE=$(patch_field "$1" Date) \
 		base_git commit-tree -p "$3" "$2^{tree}" 2>"$SCRATCH/said" ||

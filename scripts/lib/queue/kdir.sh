@@ -56,7 +56,7 @@ kdir_sandbox()
 # has all their subjects.
 kdir_has_patches()
 {
-	local patch subject recent i
+	local patch subject i
 
 	kdir_is_git && kdir_sandbox || return 1
 	for ((i = $#; i > 0; i--)); do
@@ -65,10 +65,11 @@ kdir_has_patches()
 	done
 	[ "$i" -gt 0 ] || return 0
 
-	recent=$(kdir_git log -n 500 --no-show-signature --format=%s)
+	# About three releases. The newest mention decides.
+	kdir_git log -n 50000 --no-show-signature --format=%s >"$SCRATCH/recent"
 	for patch; do
 		subject=$(patch_field "$patch" Subject)
-		grep -qxF -- "$subject" <<<"$recent" &&
-			! grep -qxF -- "Revert \"$subject\"" <<<"$recent" || return 1
+		[ "$(grep -am1 -xF -e "$subject" -e "Revert \"$subject\"" "$SCRATCH/recent")" = \
+		  "$subject" ] || return 1
 	done
 }

@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0
+# What of a series goes to netdev. A patch with the mail header "Not-Posted:
+# reason" is built and applied like any other, and left out of a posting. Needs
+# $SCRATCH.
+. "${BASH_SOURCE%/*}/mail.sh"
+. "${BASH_SOURCE%/*}/series.sh"
+
+# original_header NAME PATCH HEADER: one line for each. A copy may lag behind
+# its original in these.
+original_header()
+{
+	patch_headers "$QUEUE/${FOLDER[$1]}/${2##*/}" "$3" | sed -zE 's/\n[ \t]+/ /g'
+}
+
+# posted_patches NAME...
+posted_patches()
+{
+	local name list patch
+
+	for name; do
+		list=$(series_patches "$name") || exit
+		while IFS= read -r patch; do
+			[ -n "$(original_header "$name" "$patch" not-posted)" ] ||
+				printf '%s\n' "$patch"
+		done <<<"$list"
+	done
+}
+
+# left_out NAME: the subject of each of the others, and the reason.
+left_out()
+{
+	local list patch header
+
+	lines list series_patches "$1"
+	for patch in "${list[@]}"; do
+		header=$(original_header "$1" "$patch" not-posted)
+		[ -z "$header" ] ||
+			printf '  %s\n   %s\n' "$(patch_field "$QUEUE/$patch" Subject)" "${header#*:}"
+	done
+}
+
+# needed_series NAME: those that go first. A base's own fixes are not among them.
+needed_series()
+{
+	local name stack
+
+	stack=$(applied_series "$1" | sed '$d') || exit
+	for name in $stack; do
+		among "$name" "$BASE_PREREQUISITES" || echo "$name"
+	done
+}
+
+# fixes_of PATCH: the values of its Fixes: tags.
+fixes_of()
+{
+	mail_part "$1" message | sed -n 's/^Fixes: *//Ip'
+}
+
+# prepared_mail NAME SUBJECT: the file that "make mail" wrote for it, if any.
+prepared_mail()
+{
+	local file
+
+	for file in "$OUT/mail/$1"/*.patch; do
+		[[ $file == *0000-cover-letter.patch || $(patch_field "$file" Subject) != "$2" ]] ||
+			{ printf '%s\n' "$file"; return; }
+	done
+}
