@@ -3,7 +3,7 @@
 
 # Hand variables to the scripts as typed: make would expand a $(...) in them.
 VARIABLES := BASE SERIES CONFIG CACHE_DIR ACCEL GIT_URL TEST PATCH CHECK KDIR \
-	BRANCH V RFC SIGNOFF MUTANT DURATION SEED QUEUES RING DEV
+	BRANCH V RFC SIGNOFF REPLIES MUTANT DURATION SEED QUEUES RING DEV
 VARIABLES += BENCH CASE VARIANT KERNELS ROUNDS RESULTS RESUME
 $(foreach v,$(VARIABLES),$(if $(filter undefined,$(origin $v)),, \
 	$(eval override $v := $$(value $v))$(eval export $v)))
@@ -33,7 +33,8 @@ deb:          ## write the DKMS package for Debian 12's kernels to out/
 test-deb:     ## install it in a throwaway root, and boot those kernels
 dist:         ## write a tarball of the project and its mboxes to out/
 mbox:         ## write out/<series>.mbox
-mail:         ## prepare a posting; send nothing [V=2 RFC=1 SIGNOFF=1 KDIR=path]
+mail:         ## prepare a posting; send nothing [KDIR=path SIGNOFF=1 V=2 RFC=1 REPLIES=mbox]
+test-postings: ## prepare each posting in turn, and apply it with b4
 prove:        ## run the litmus tests and the Spin model
 mutants:      ## plant faults in the kernel; each must be caught [MUTANT=name]
 stress:       ## random control operations under traffic [DURATION=s SEED=n]
