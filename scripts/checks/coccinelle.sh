@@ -2,24 +2,33 @@
 # shellcheck disable=SC2153 # check.sh describes COMMIT
 # No new report from the kernel's Coccinelle rules.
 #
-# Starting spatch costs as much as running most rules. So each rule runs once
-# for all the patches, on a folder of BLOB/PATH files, and its reports are kept
-# by blob. Headers, which only supply types, are those of the base.
+# spatch gets only the functions that the patch bears on: see functions.awk.
+# Starting it costs as much as running most rules. So each rule runs once for all
+# the patches, on a folder of DIGEST/PATH files, and the reports are kept by that
+# name. Headers, which only supply types, are those of the base.
 
 applies()
 {
 	touches_kernel_code
 }
 
-# versions COMMIT: BLOB/PATH of each file that the patch $COMMIT touches.
+# versions old|new: put that side of each file that the patch $COMMIT touches into
+# $SCRATCH/cut/DIGEST/PATH, and print those names.
 versions()
-{
-	local file
+(
+	local file version
 
+	cd "$SCRATCH" || exit
 	for file in $(touched "${BUILD_PATHS[@]}"); do
-		! exists "$1" "$file" || echo "$(base_git rev-parse "$1:$file")/$file"
+		base_git cat-file blob "$COMMIT^:$file" >old 2>/dev/null || true
+		base_git cat-file blob "$COMMIT:$file" >new
+		base_git diff-tree -U0 "$COMMIT^" "$COMMIT" -- "$file" >changes
+		awk -f "$ROOT/scripts/checks/functions.awk" changes old new
+		version=$(digest <"$1.cut")/$file
+		install -D -m 644 "$1.cut" "cut/$version"
+		echo "$version"
 	done
-}
+)
 
 # run_rule RULE: on the folder "files", into RULE.out.
 run_rule()
@@ -28,29 +37,35 @@ run_rule()
 
 	read -ra options < <(sed -n 's,^// *Options:,,p' "$rules/$1") || true
 	spatch -D report --very-quiet --no-show-diff --cocci-file "$rules/$1" \
+	       --include-headers-for-types \
 	       "${options[@]}" "${includes[@]}" --dir files >"$out" 2>"$out.err" ||
 		echo "Fatal error: exit status $?" >>"$out.err"
 	! grep -E '^(EXN|Fatal error)' "$out.err" >&2 ||
 		die "spatch failed on $1: $(tail -n 3 "$out.err" | tr '\n' ' ')"
+	sed -i "s/\$/ [${out%.out}]/" "$out"
+}
+
+# memo_for RULES: the folder that keeps their reports.
+memo_for()
+{
+	echo "$memo/$(digest <<<"$1")"
 }
 
 # scan RULES VERSION...: bring the memo up to date for these.
 scan()
 (
-	local list=$1 version rule todo=() includes=() dir
+	local list=$1 kept version rule todo=() includes=() dir
 	shift
 
+	kept=$(memo_for "$list")
 	cd "$(mktemp -d -p "$SCRATCH")" || exit
 	for version; do
-		for rule in $list; do
-			[ ! -e "$memo/$version/${rule//\//-}" ] || continue
-			mkdir -p "files/${version%/*}"
-			base_git cat-file blob "${version%%/*}" >"files/$version"
-			todo+=("$version")
-			dir=${version#*/}
+		[ ! -e "$kept/$version" ] || continue
+		install -D "$SCRATCH/cut/$version" "files/$version"
+		todo+=("$version")
+		dir=${version#*/}
+		among "$BASE_DIR/src/${dir%/*}" "${includes[*]}" ||
 			includes+=(-I "$BASE_DIR/src/${dir%/*}")
-			break
-		done
 	done
 	[ ${#todo[@]} -gt 0 ] || exit 0
 	for dir in {arch/x86/,}include{,/uapi}; do
@@ -59,43 +74,49 @@ scan()
 
 	for rule in $list; do
 		say "$rule"
-		while [ "$(jobs -rp | wc -l)" -ge "$(nproc)" ]; do wait -n || true; done
+		wait_for_cpu
 		{ run_rule "$rule"; touch "${rule//\//-}.done"; } &
 	done
 	wait
 	for rule in ${list//\//-}; do
 		[ -e "$rule.done" ] || exit 1
-		for version in "${todo[@]}"; do
-			mkdir -p "$memo/$version"
-			matching -F "files/$version:" "$rule.out" |
-				sed -E -e 's,(\./)?files/[0-9a-f]+/,,g' \
-				       -e "s/\$/ [$rule]/" >report
-			mv report "$memo/$version/$rule"
-		done
+	done
+	for version in "${todo[@]}"; do
+		matching -hF "files/$version:" ./*.out | sed -E 's,(\./)?files/[0-9a-f]+/,,g' >report
+		mkdir -p "$kept/${version%/*}"
+		mv report "$kept/$version"
 	done
 )
 
 findings()
 {
-	local list=$all rule version files
+	local list=$all side=new rule version files
 
-	mapfile -t files < <(versions "$1")
 	# For the parent, only the rules that the patch trips matter.
-	[ "$1" = "$COMMIT" ] || list=$(for rule in $all; do
-		! grep -qF "[${rule//\//-}]" "$SCRATCH/after" || echo "$rule"
-	done)
+	if [ "$1" != "$COMMIT" ]; then
+		side=old
+		list=$(for rule in $all; do
+			! grep -qF "[${rule//\//-}]" "$SCRATCH/after" || echo "$rule"
+		done)
+	fi
+	lines files versions "$side"
 	scan "$list" "${files[@]}"
 	for version in "${files[@]}"; do
 		say "${version#*/}: $(wc -w <<<"$list") rules"
-		for rule in ${list//\//-}; do
-			cat "$memo/$version/$rule"
-		done
+		cat "$(memo_for "$list")/$version"
 	done
+}
+
+every_version()
+{
+	local commit
+
+	for commit in "${COMMITS[@]}"; do COMMIT=$commit versions new; done | sort -u
 }
 
 check()
 {
-	local rules=$BASE_DIR/src/scripts/coccinelle all memo files commit
+	local rules=$BASE_DIR/src/scripts/coccinelle all memo files version
 
 	# Two rules have OCaml scripts, and the rest report through Python.
 	need spatch ocamlfind ocamlopt python3
@@ -104,9 +125,11 @@ check()
 		spatch --version
 		declare -f run_rule scan
 	} | digest)
-	mapfile -t files < <(for commit in "${COMMITS[@]}"; do
-		COMMIT=$commit versions "$commit"
-	done | sort -u)
-	scan "$all" "${files[@]}"
+	for version in $(versions new); do
+		[ ! -e "$(memo_for "$all")/$version" ] || continue
+		lines files every_version
+		scan "$all" "${files[@]}"
+		break
+	done
 	new_findings findings
 }
