@@ -1,13 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 # netdev's rules for a series and its commit messages. Those for the whole
-# series are reported on its first patch.
+# series are reported on the first patch that is posted.
 
+# whole_series NAME PATCH...
 whole_series()
 {
-	local name=$1 count=$2 cover
+	local name=$1 count=$(($# - 1)) cover patch
 
 	cover=$(series_file "$name" cover-letter.txt)
 	[ "$count" -le 15 ] || echo "$count patches; netdev takes at most 15"
+	[[ $(value "$name" tree) != net ||
+	   -n $(for patch in "${@:2}"; do fixes_of "$ROOT/$patch"; done) ]] ||
+		echo "a series for net needs a Fixes: tag"
 	if [ ! -s "$ROOT/$cover" ]; then
 		[ "$count" -lt 3 ] || echo "$cover: $count patches need a cover letter"
 		return
@@ -46,15 +50,11 @@ message()
 
 check()
 {
-	local name list
+	local list=() lister=posted_patches
 
 	need codespell
 	message
-	for name in $KERNEL_SERIES; do
-		[[ ${FOLDER[$name]} == "${PATCH_FILE%/*}" ||
-		   $(copy_of "$name" "$PATCH_FILE") == "$PATCH_FILE" ]] || continue
-		list=$(series_patches "$name")
-		[ "${list%%$'\n'*}" != "$PATCH_FILE" ] ||
-			whole_series "$name" "$(wc -l <<<"$list")"
-	done
+	[ -z "$BASE_ORIGIN" ] || lister=series_patches
+	lines list "$lister" "$PATCH_SERIES"
+	[ "${list[0]:-}" != "$PATCH_FILE" ] || whole_series "$PATCH_SERIES" "${list[@]}"
 }

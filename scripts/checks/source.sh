@@ -21,6 +21,9 @@ findings()
 	for file in "${FILES[@]}"; do
 		say "Reading $file"
 		forbid "$file" '.*\bmodule_param\w*\(' "no new module parameters"
+		forbid "$file" '.*\b(dev_hold|dev_put|get_net|put_net)\(' \
+		       "deprecated: take and drop the reference with a tracker"
+		forbid "$file" '.*\binit_dummy_netdev\(' "deprecated: use alloc_netdev_dummy()"
 		[[ $file != *.c ]] ||
 			forbid "$file" '[\w\s]*\b(__)?inline(__)?\b' \
 			       "no inline in a .c file; let the compiler decide"

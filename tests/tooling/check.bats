@@ -7,7 +7,7 @@
 setup_file()
 {
 	cd "$BATS_TEST_DIRNAME/../.." || return
-	unset BASE SERIES CONFIG PATCH CHECK SPARSE
+	unset BASE SERIES CONFIG PATCH CHECK SPARSE KDIR
 	# Planted patches go on top of the base's prerequisites.
 	START=$(scripts/tree patches/fixes-7.2/*.patch)
 	REPOSITORY=$(bash -c '. scripts/lib/start.sh; start; echo "$BASE_DIR/git"')
@@ -161,10 +161,25 @@ hide()
 	SPARSE=$PWD/none caught sparse 'is missing'
 }
 
-@test "coccinelle: a rule in Python and one in OCaml" {
-	function_of 'int *q = (int *)a;' '' 'if (q == 0)' '\treturn b;;' 'return a;'
+@test "coccinelle: a rule in Python, one in OCaml, and a type from a header" {
+	function_of 'int *q = (int *)a;' '' 'if (q == 0)' '\treturn b;;' \
+		    'ulong n;' 'n = planted(a, b, p);' 'if (n < 0)' '\treturn 0;' 'return a;'
 	commit
-	caught coccinelle 'drivers/net/planted.c:11' 'Unneeded semicolon' badzero.cocci
+	caught coccinelle 'drivers/net/planted.c:11' 'Unneeded semicolon' badzero.cocci \
+	       unsigned_lesser_than_zero
+}
+
+@test "coccinelle: the functions that a patch bears on are read, on their own lines" {
+	f() { printf 'int %s(void)\n{\n\treturn %s;\n}\n\n' "$@"; }
+	{ printf 'int size;\n\n'; f named 1 helper 2 changed 'helper()' caller 'changed()' \
+		user size other 3; } >old
+	sed 's/^int size/long size/; s/return helper()/& +\n\t       named()/' old >new
+	diff -U0 old new >changes || true
+	awk -f scripts/checks/functions.awk changes old new
+	for side in old new; do
+		[ "$(diff $side $side.cut | grep '^<' | xargs)" = '< int other(void) < { < return 3; < }' ]
+		[ "$(wc -l <$side)" -eq "$(wc -l <$side.cut)" ]
+	done
 }
 
 @test "kernel-doc: a parameter is not described" {
@@ -173,13 +188,14 @@ hide()
 	caught kernel-doc drivers/net/planted.c: "'count' not described"
 }
 
-@test "source: inline, module_param, __free and a static function in a header" {
+@test "source: inline, module_param, __free, dev_hold and a static function in a header" {
 	driver 'module_param(knob, int, 0);' 'static inline void f(void)' '{' \
-	       '\tvoid *p __free(kfree) = NULL;' '}'
+	       '\tvoid *p __free(kfree) = NULL;' '\tdev_hold(p);' '\tnetdev_put(p, p);' '}'
 	printf 'static int g(void)\n{\n}\n' | put include/linux/planted.h
 	commit
 	caught source 'planted.c:4: no new module param' 'planted.c:5: no inline' \
-	       'planted.c:7: no __free' 'planted.h:1: a static function'
+	       'planted.c:7: no __free' 'planted.c:8: deprecated' 'planted.h:1: a static function'
+	[[ $output != *planted.c:9* ]]
 }
 
 @test "locals: trading one fault for another is caught" {
@@ -198,6 +214,53 @@ hide()
 	printf 'net: aboslute\nno blank line\n' >patches/planted/cover-letter.txt
 	caught series 'names no subsystem' 'no description' 'malformed tag' \
 	       'a blank line' 'absolute'
+	echo 'tree = net' >patches/planted/manifest
+	sed -i '/^Fixes:/d' patches/planted/1.patch
+	caught series 'a series for net needs a Fixes: tag'
+}
+
+@test "fixes, signoff, recipients: against KDIR and a prepared posting, or not at all" {
+	local kdir=$BATS_TEST_TMPDIR/linux id
+
+	kgit() { env -u GIT_DIR -u GIT_INDEX_FILE git -C "$kdir" "$@"; }
+	mkdir -p "$kdir/scripts" out/mail/planted
+	git cat-file blob :scripts/get_maintainer.pl >"$kdir/scripts/get_maintainer.pl"
+	printf 'ALL\nL:\tlist@example.org\nF:\t*\n' | tee "$kdir/Kbuild" >"$kdir/MAINTAINERS"
+	kgit init -q
+	kgit commit -q --allow-empty --author='A <author@example.org>' -m 'net: break'
+	id=$(kgit rev-parse --short=12 HEAD)
+	echo 1 | put planted
+	commit '' "$(printf 'Fixes: %s ("net: %s")\n' "$id" break "$id" other 123456789abc none)"
+	for name in fixes signoff; do
+		run make -s check CHECK=$name
+		says "Not checked, $name: " '0 passed, 0 failed'
+	done
+
+	export KDIR=$kdir
+	caught fixes "$id has another subject" '("net: none") is not in the history'
+	[ "$(grep -c '^# ' <<<"$output")" -eq 2 ]
+	cp patches/planted/1.patch out/mail/planted
+	caught signoff 'test@example.org, has not signed off'
+	caught recipients 'list@example.org gets no copy' 'author@example.org gets no copy'
+	sed -i -e '1a To: list@example.org,\n A <Author@example.org>' \
+	    -e 's/^---$/Signed-off-by: Test <test@example.org>\n&/' out/mail/planted/1.patch
+	clean signoff
+	clean recipients
+}
+
+@test "build-tests: a warning through a header, and a program that is only listed" {
+	local dir=tools/testing/selftests/net/planted
+
+	printf 'CFLAGS += -Wall\nTEST_GEN_PROGS := one\ninclude ../../lib.mk\n' | put $dir/Makefile
+	printf '#include "one.h"\nint main(void) { return 0; }\n' | put $dir/one.c
+	echo | put $dir/one.h
+	commit
+	echo 'static int unused;' | put $dir/one.h
+	commit
+	caught build-tests "$dir/one.h:1" 'defined but not used'
+	edit $dir/Makefile 's/:= one/& two/'
+	commit
+	caught build-tests 'does not build' two
 }
 
 @test "series: sixteen patches" {

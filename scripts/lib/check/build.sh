@@ -92,7 +92,7 @@ build_findings()
 	memo=$BASE_DIR/checks/build-$({
 		base_git rev-parse "$commit^{tree}"
 		echo "${objects[*]} ${BUILD_MAKE[*]} ${BUILD_EXTRA[*]}"
-		[ "$commit" != "$COMMIT" ] || touched '*.h'
+		[ "$commit" != "$COMMIT" ] || touched "${BUILD_PATHS[@]}" | matching '\.h$'
 		build_options
 		for tool in "${BUILD_TOOLS[@]}"; do "$tool" --version; done
 		declare -f compile inspect kmake kconfigure

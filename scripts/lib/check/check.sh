@@ -3,17 +3,18 @@
 #
 # A check is sourced in a shell of its own and defines check(), which prints
 # one finding a line and sends all else to stderr, for the log. It passes if it
-# prints nothing and succeeds. It may also define applies(). It can read:
+# prints nothing and succeeds. It may also define applies(), which may print
+# why a patch that needs the check cannot have it. It can read:
 #
 #   PATCH_FILE       the patch, relative to the project
+#   PATCH_SERIES     the series that it is part of
 #   COMMIT, PARENT   the base with and without it
 #   COMMITS          the commits of all the patches in this run
 #   SCRATCH          an empty folder
 . "${BASH_SOURCE%/*}/build.sh"
 . "${BASH_SOURCE%/*}/checkpatch.sh"
 . "${BASH_SOURCE%/*}/sparse.sh"
-. "${BASH_SOURCE%/*}/../queue/mail.sh"
-. "${BASH_SOURCE%/*}/../queue/series.sh"
+. "${BASH_SOURCE%/*}/../queue/recipients.sh"
 
 applies()
 {
@@ -42,6 +43,27 @@ touched()
 touches()
 {
 	[ -n "$(touched "$@")" ]
+}
+
+# Whether the patch goes to netdev.
+is_posted()
+{
+	[[ -z $BASE_ORIGIN && -z $(original_header "$PATCH_SERIES" "$PATCH_FILE" not-posted) ]]
+}
+
+# The mail that "make mail" last wrote for the patch, if any.
+its_mail()
+{
+	prepared_mail "$PATCH_SERIES" "$(patch_field "$ROOT/$PATCH_FILE" Subject)"
+}
+
+# applies(), for a check of that mail.
+has_mail()
+{
+	is_posted || return
+	[ -z "$(its_mail)" ] || return 0
+	echo "no posting is prepared; run 'make mail SIGNOFF=1' first"
+	return 1
 }
 
 # exists COMMIT FILE

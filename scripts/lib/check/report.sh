@@ -105,7 +105,7 @@ print_verdict()
 		echo "Patch ${cell%%-*} fails ${cell#*-} (out/logs/$LOGS/$cell.log):"
 		sed -e 's/^/  /' -e '20{$!s/$/\n  .../;q}' "$RESULTS/$cell"
 	done
-	[ $# -gt 0 ] || echo "The patch touches nothing that this check looks at."
+	[ $# -gt 0 ] || echo "Nothing was checked."
 	failed=$(count_failed "$@")
 	echo "Reports: out/${REPORT##*/}.tap and .xml"
 	totals $(($# - failed)) "$failed" || [ $# -eq 0 ]
