@@ -278,10 +278,11 @@ TEST_F(paused, isolation_follows_the_tap_to_another_namespace)
 	expect_bridged_sender_goes_on(_metadata, h);
 }
 
-TEST_F(paused, broadcast_on_the_bridge_goes_on)
+/* The host sends to station @id, and the bridge floods that to the guest. */
+static void expect_flood_goes_on(struct __test_metadata *_metadata,
+				 struct host *h, int id)
 {
-	union address all = station_address(AF_INET, 255);
-	struct host *h = &self->h;
+	union address to = station_address(AF_INET, id);
 	int i, sent = 0;
 
 	host_sender(_metadata, h, &h->gateway, h->gateway.ifindex);
@@ -289,9 +290,21 @@ TEST_F(paused, broadcast_on_the_bridge_goes_on)
 	ASSERT_EQ(0, sender_setopt(&h->tx, SOL_SOCKET, SO_SNDBUF,
 				   SMALL_SNDBUF));
 	for (i = 0; i < BURST; i++)
-		sent += sendto(h->tx.fd, "", 1, 0, &all.sa, sizeof(all)) == 1;
+		sent += sendto(h->tx.fd, "", 1, 0, &to.sa, sizeof(to)) == 1;
 	ASSERT_EQ(BURST, sent);
 	EXPECT_TRUE(eventually(guest_backlog(h) == BURST - RING));
+}
+
+TEST_F(paused, broadcast_on_the_bridge_goes_on)
+{
+	expect_flood_goes_on(_metadata, &self->h, 255);
+}
+
+/* The other station has never spoken, so the bridge knows no port for it. */
+TEST_F(paused, unknown_unicast_on_the_bridge_goes_on)
+{
+	ASSERT_EQ(0, station_know(self->h.gateway.ifindex, AF_INET, OTHER));
+	expect_flood_goes_on(_metadata, &self->h, OTHER);
 }
 
 TEST_F(paused, local_sender_waits)
