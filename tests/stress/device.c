@@ -8,6 +8,7 @@
 #include "qdisc.h"
 #include "vhost_rx.h"
 
+#include "bridge.h"
 #include "device.h"
 #include "filter.h"
 #include "history.h"
@@ -227,6 +228,7 @@ void device_move(void)
 	must(link_move(dev.ifindex, dev.namespaces[to]));
 	device_enter(to);
 	dev.netns = to;
+	dev.bridged = false;
 	if (if_nametoindex(DEVICE) != dev.ifindex)
 		fail("the move changed the index of " DEVICE);
 }
@@ -238,8 +240,11 @@ void device_create(void)
 	if (!(must(tun_features()) & IFF_BACKPRESSURE))
 		fail("this kernel has no IFF_BACKPRESSURE");
 
-	for (int i = 1; i >= 0; i--)
+	for (int i = 1; i >= 0; i--) {
 		dev.namespaces[i] = must(netns_create());
+		if (settings.isolation)
+			bridge_create(i);
+	}
 
 	dev.flag = true;
 	while (dev.nfiles < settings.queues)

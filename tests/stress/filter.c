@@ -30,7 +30,7 @@ void filter_install(int fd)
 		/* r0 = seq % IDS */
 		INSN(BPF_ALU64 | BPF_MOV | BPF_X, 6, 1, 0, 0),
 		INSN(BPF_LD | BPF_ABS | BPF_W, 0, 0, 0, SEQ_OFFSET),
-		INSN(BPF_ALU64 | BPF_AND, 0, 0, 0, IDS - 1),
+		INSN(BPF_ALU64 | BPF_MOD, 0, 0, 0, IDS),
 		/* taken[r0]++ */
 		INSN(BPF_LD | BPF_DW | BPF_IMM, 1, BPF_PSEUDO_MAP_VALUE, 0,
 		     map),

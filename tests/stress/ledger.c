@@ -42,7 +42,9 @@ static long long op_began;
 struct totals totals;
 uint8_t *taken;
 
-static const char * const names[] = { "plain", "GSO", "bypass", "XDP" };
+static const char * const names[] = {
+	"plain", "GSO", "bypass", "bridged", "foreign", "XDP"
+};
 
 /* The first id in use from @id on, or IDS. */
 static uint32_t in_use(uint32_t id)
@@ -57,6 +59,7 @@ static uint32_t in_use(uint32_t id)
 	for (uint32_t id = in_use((from) * PER_SOURCE);			\
 	     (id) < (to) * PER_SOURCE; (id) = in_use((id) + 1))
 #define for_each_skb(id) for_each_id(id, PLAIN, XDP)
+#define for_each_bystander(id) for_each_id(id, BRIDGED, XDP)
 
 uint32_t ledger_reserve(enum source source, unsigned int n)
 {
@@ -66,7 +69,7 @@ uint32_t ledger_reserve(enum source source, unsigned int n)
 /* The number that the packet carries, which also tells its round. */
 uint32_t ledger_seq(uint32_t id)
 {
-	return totals.rounds * IDS + id;
+	return totals.rounds % (UINT32_MAX / IDS) * IDS + id;
 }
 
 void ledger_sent(uint32_t id, unsigned int n, int queue, enum outcome outcome)
@@ -257,6 +260,36 @@ void excuse_lapse(bool noqueue)
 		if (noqueue && in_core(id, ANY_QUEUE))
 			excuse(id, AWAY);
 	}
+}
+
+/* The bystanders' packets that have yet to reach the driver may never do so. */
+void excuse_bystanders(void)
+{
+	for_each_bystander(id)
+		if (in_core(id, ANY_QUEUE))
+			excuse(id, AWAY);
+}
+
+static bool bystander_in_core(int unless_marked)
+{
+	for_each_bystander(id)
+		if (!taken[id] && entries[id].outcome == ACCEPTED &&
+		    !(entries[id].marks & unless_marked))
+			return true;
+
+	return false;
+}
+
+/* Whether one of them must still reach the driver. */
+bool ledger_bystanders_due(void)
+{
+	return bystander_in_core(RESET | AWAY);
+}
+
+/* Whether one of them still may. */
+bool ledger_bystanders_missing(void)
+{
+	return bystander_in_core(0);
 }
 
 uint64_t ledger_progress(void)

@@ -6,7 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum source { PLAIN, GSO, BYPASS, XDP, SOURCES };
+/* BRIDGED and FOREIGN are the bystanders. */
+enum source { PLAIN, GSO, BYPASS, BRIDGED, FOREIGN, XDP, SOURCES };
 
 /* A packet's id is source * PER_SOURCE + its sequence number in the round. */
 #define PER_SOURCE	0x20000
@@ -55,10 +56,13 @@ void ledger_overflows(unsigned long most);
 void excuse_overflow(void);
 void ledger_lapse_begins(void);
 void excuse_lapse(bool noqueue);
+void excuse_bystanders(void);
 
 /* For the quiet point. */
 uint64_t ledger_progress(void);
 bool ledger_all_delivered(void);
+bool ledger_bystanders_due(void);
+bool ledger_bystanders_missing(void);
 void ledger_describe(void);
 void ledger_settle(uint64_t tx_dropped);
 

@@ -5,6 +5,7 @@
 #include "netdev.h"
 #include "vhost_rx.h"
 
+#include "bridge.h"
 #include "choice.h"
 #include "device.h"
 #include "history.h"
@@ -301,6 +302,24 @@ static bool op_stand(void)
 	return device_limited();
 }
 
+static bool op_enslave(void)
+{
+	if (!settings.isolation || dev.bridged)
+		return false;
+
+	bridge_enslave();
+	return true;
+}
+
+static bool op_release(void)
+{
+	if (!dev.bridged)
+		return false;
+
+	bridge_release();
+	return true;
+}
+
 /* Take the second CPU offline and back. That is slow, so keep it rare. */
 static bool op_hotplug(void)
 {
@@ -332,6 +351,8 @@ static struct op {
 	{ "graft",		op_graft,	0, 6 },
 	{ "down-up",		op_flap,	0, 4 },
 	{ "move",		op_move,	0, 1 },
+	{ "enslave",		op_enslave,	6, 6 },
+	{ "release",		op_release,	0, 3 },
 	{ "reopen",		op_reopen,	0, 2 },
 	{ "vhost-start",	op_vhost_start,	3, 3 },
 	{ "vhost-stop",		op_vhost_stop,	3, 5 },
@@ -369,6 +390,7 @@ static bool guard_may_have_tripped(void)
 void ops_random(bool gentle)
 {
 	bool lossless = device_lossless(), noqueue = dev.qdisc == NOQUEUE;
+	bool flagged = device_flagged();
 	struct op *op;
 
 	if (lossless && !guard_may_have_tripped())
@@ -378,6 +400,7 @@ void ops_random(bool gentle)
 		ledger_op_begins();
 	} while (!op->run());
 	op->count++;
+	dev.came_on |= !flagged && device_flagged();
 
 	if (!lossless) {
 		/* Whoever saw the old state must have come to the filter. */
@@ -411,6 +434,8 @@ void ops_prepare(bool gentle)
 		if (one_in(3))
 			op_vhost_stop();
 	}
+	bridge_await();
+	dev.came_on = false;
 	guarded_since = dev.guard ? now_ms() : 0;
 }
 

@@ -2,6 +2,7 @@
 /* The quiet point: with nothing more sent, all that is queued must arrive. */
 #include "link.h"
 
+#include "bystanders.h"
 #include "device.h"
 #include "history.h"
 #include "ledger.h"
@@ -26,6 +27,7 @@ void quiet_point(void)
 	wait_for_readers();
 
 	probe_queues();
+	bystanders_flush();
 	wait_for_readers();
 	/* Before calling a packet lost, let any that is in the driver land. */
 	if (!ledger_all_delivered()) {

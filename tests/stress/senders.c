@@ -6,6 +6,7 @@
 
 #include "packet.h"
 
+#include "bridge.h"
 #include "choice.h"
 #include "history.h"
 #include "senders.h"
@@ -28,6 +29,7 @@ static struct producer {
 	unsigned int left;	/* with the batch in hand */
 	int sockets[2];		/* by namespace */
 	int marks[2];
+	struct sockaddr_ll address;
 	struct frame frames[BATCH];
 	struct iovec iovs[BATCH];
 	struct mmsghdr msgs[BATCH];
@@ -37,7 +39,6 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
 static unsigned int left, awaited;
 static int targets[MAX_TARGETS], ntargets;
-static struct sockaddr_ll address;
 
 static pthread_mutex_t xdp_lock = PTHREAD_MUTEX_INITIALIZER;
 static int xdp_fd = -1;
@@ -82,7 +83,9 @@ static int send_gso(struct producer *p, uint32_t id, int n, int queue)
 		{ &p->frames[0].eth, headers },
 		{ segments, n * sizeof(*segments) },
 	};
-	struct msghdr msg = { &address, sizeof(address), iov, ARRAY_SIZE(iov) };
+	struct msghdr msg = {
+		&p->address, sizeof(p->address), iov, ARRAY_SIZE(iov)
+	};
 
 	for (int i = 0; i < n; i++)
 		segments[i] = pkt_payload(ledger_seq(id + i));
@@ -208,22 +211,26 @@ void senders_xdp(int fd)
 	pthread_mutex_unlock(&xdp_lock);
 }
 
-/* The memory of the packets that have yet to reach the driver. Unlike a
- * qdisc's own figure, this includes those on their way in and out.
- */
-long senders_backlog(void)
+/* The memory that the sockets of @source are charged for. */
+long senders_charged(enum source source)
 {
 	long sum = 0;
 	int bytes;
 
-	for (int s = PLAIN; s <= GSO; s++) {
-		for (int netns = 0; netns < 2; netns++) {
-			must(sys_ret(ioctl(producers[s].sockets[netns],
-					   SIOCOUTQ, &bytes)));
-			sum += bytes;
-		}
+	for (int netns = 0; netns < 2; netns++) {
+		must(sys_ret(ioctl(producers[source].sockets[netns], SIOCOUTQ,
+				   &bytes)));
+		sum += bytes;
 	}
 	return sum;
+}
+
+/* The memory of the local packets that have yet to reach the driver. Unlike a
+ * qdisc's own figure, this includes those on their way in and out.
+ */
+long senders_backlog(void)
+{
+	return senders_charged(PLAIN) + senders_charged(GSO);
 }
 
 /* Whether @queue is awake. The senders must be idle. */
@@ -250,29 +257,35 @@ static int open_socket(enum source source)
 
 static void build_frames(struct producer *p, enum source source)
 {
+	p->address.sll_family = AF_PACKET;
+	p->address.sll_protocol = htons(ETH_P_IP);
+	p->address.sll_ifindex = bridge_entrance(source);
+
 	for (int i = 0; i < BATCH; i++) {
-		p->frames[i].eth.h_proto = htons(ETH_P_IP);
+		p->frames[i].eth = (struct ethhdr) {
+			.h_dest = { 2, 0, 0, 0, 0, TAP_STATION },
+			.h_source = { 2, 0, 0, 0, 1, source },
+			.h_proto = htons(ETH_P_IP),
+		};
 		pkt_build(&p->frames[i].wire, source, 0);
 		p->iovs[i].iov_base = &p->frames[i].eth;
 		p->iovs[i].iov_len = ETH_HLEN + sizeof(struct pkt_wire);
 		p->msgs[i].msg_hdr = (struct msghdr) {
-			&address, sizeof(address), &p->iovs[i], 1
+			&p->address, sizeof(p->address), &p->iovs[i], 1
 		};
 	}
 }
 
 void senders_start(void)
 {
+	enum source end = settings.isolation ? XDP : BRIDGED;
 	pthread_t thread;
 
-	address.sll_family = AF_PACKET;
-	address.sll_protocol = htons(ETH_P_IP);
-	address.sll_ifindex = dev.ifindex;
-
 	for (int netns = 0; netns < 2; netns++) {
-		device_enter(netns);
-		for (int s = PLAIN; s < XDP; s++)
+		for (int s = PLAIN; s < end; s++) {
+			bridge_enter(s, netns);
 			producers[s].sockets[netns] = open_socket(s);
+		}
 	}
 	device_enter(dev.netns);
 

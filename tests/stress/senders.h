@@ -14,6 +14,7 @@ void senders_add(enum source source, unsigned int packets);
 void senders_wait(unsigned int percent_left);
 void senders_xdp(int fd);
 long senders_backlog(void);
+long senders_charged(enum source source);
 bool senders_probe(int queue);
 
 #endif

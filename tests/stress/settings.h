@@ -15,6 +15,7 @@ struct settings {
 	int ring;		/* the longest ring */
 	bool controls;		/* the kernel has the ethtool flags */
 	bool limit;		/* and "auto-limit" among them */
+	bool isolation;		/* it isolates, and has bridges */
 };
 
 extern struct settings settings;

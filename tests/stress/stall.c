@@ -40,8 +40,17 @@ static bool wait_a_little(struct patience *p)
 
 void wait_for_qdiscs(const char *why)
 {
-	if (!before_stall(!senders_backlog()))
+	if (!before_stall(!senders_backlog() && !ledger_bystanders_due()))
 		fail("stall: a backlog stays in the qdisc %s", why);
+}
+
+/* Packets are charged for a moment, on their way to the qdisc. */
+void wait_for_bystanders(void)
+{
+	if (!before_stall(!senders_charged(BRIDGED)))
+		fail("the socket of a bridged sender is held");
+	if (!before_stall(!senders_charged(FOREIGN)))
+		fail("a socket of another namespace is held");
 }
 
 void wait_for_readers(void)

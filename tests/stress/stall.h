@@ -4,6 +4,7 @@
 #define STRESS_STALL_H
 
 void wait_for_qdiscs(const char *why);
+void wait_for_bystanders(void);
 void wait_for_readers(void);
 void probe_queues(void);
 

@@ -34,6 +34,8 @@ struct device {
 	bool guard;			/* ethtool's "stall-guard" */
 	bool limit;			/* ethtool's "auto-limit" */
 	bool xdp;
+	bool bridged;
+	bool came_on;			/* backpressure, in this round */
 };
 
 extern struct device dev;

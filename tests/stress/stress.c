@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* stress SEED SECONDS QUEUES RING CONTROLS LIMIT, as root in a guest.
+/* stress SEED SECONDS QUEUES RING CONTROLS LIMIT ISOLATION, as root in a guest.
  *
  * A round is a few control operations under traffic, and then a quiet point.
  * Most rounds are gentle: their operations give no excuse for a lost skb.
@@ -10,6 +10,7 @@
 
 #include "deadline.h"
 
+#include "bystanders.h"
 #include "choice.h"
 #include "device.h"
 #include "history.h"
@@ -68,6 +69,10 @@ static void traffic(int queues)
 	senders_add(GSO, packets * 3 / 4);
 	senders_add(PLAIN, 1 + rnd(1 + packets / 3));
 	senders_add(BYPASS, rnd(1 + packets / 8));
+	if (dev.bridged) {
+		senders_add(BRIDGED, rnd(1 + packets / 6));
+		senders_add(FOREIGN, rnd(1 + packets / 6));
+	}
 	if (dev.xdp)
 		senders_add(XDP, rnd(1 + packets / 6));
 	senders_wait(percent_left);
@@ -80,11 +85,11 @@ static void run_round(void)
 	int steps = 1 + rnd(gentle ? MAX_STEPS / 2 : MAX_STEPS);
 	int queues;
 
-	note("round %lu: %s, %d queues, ring %d, %s%s%s%s%s", totals.rounds,
+	note("round %lu: %s, %d queues, ring %d, %s%s%s%s%s%s", totals.rounds,
 	     gentle ? "gentle" : "rough", dev.nqueues, dev.ring,
 	     qdisc_kinds[dev.qdisc], dev.flag ? ", flag" : "",
 	     dev.forced ? ", ethtool" : "", dev.guard ? ", guard" : "",
-	     dev.limit ? ", auto-limit" : "");
+	     dev.limit ? ", auto-limit" : "", dev.bridged ? ", bridge" : "");
 	/* The first round keeps the ring and the queues that were asked for. */
 	ops_prepare(gentle && totals.rounds);
 
@@ -96,6 +101,8 @@ static void run_round(void)
 			traffic(queues);
 			ops_random(gentle);
 		}
+		if (settings.isolation)
+			bystanders_check(gentle);
 	}
 	quiet_point();
 }
@@ -109,6 +116,12 @@ static int report(void)
 		delivered += by[s];
 	printf("# delivered: plain %lu GSO %lu bypass %lu XDP %lu\n",
 	       by[PLAIN], by[GSO], by[BYPASS], by[XDP]);
+	if (settings.isolation) {
+		printf("# delivered for bystanders: bridged %lu foreign %lu; ",
+		       by[BRIDGED], by[FOREIGN]);
+		printf("seen to wait uncharged in %lu rounds\n",
+		       isolated_rounds);
+	}
 	printf("# lost with an excuse: in the core %lu, destroyed %lu, ",
 	       totals.core, totals.destroyed);
 	printf("without backpressure %lu, XDP %lu\n",

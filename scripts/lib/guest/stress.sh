@@ -35,6 +35,7 @@ allow_long_rings()
 stress_prepare()
 {
 	local sources=("$ROOT/tests/stress/stress.c") file controls=0 limit=0
+	local isolation=0
 
 	number DURATION 1 86400 "$1"
 	number SEED 0 4294967295 "$SRANDOM"
@@ -52,15 +53,15 @@ stress_prepare()
 		say "Lifting the core's limit of $CORE_MAX_RING on txqueuelen for this run"
 		COMMIT=$(allow_long_rings "$COMMIT")
 	fi
-	# shellcheck disable=SC2034 # for the caller
 	KERNEL=$("$ROOT/scripts/kernel" "$COMMIT")
+	! { offered isolation && grep -qx CONFIG_BRIDGE=y "$KERNEL/config"; } || isolation=1
 
 	for file in "$ROOT"/tests/stress/*.c; do
 		[ "$file" = "${sources[0]}" ] || sources+=("$file")
 	done
 	file=$(program "${sources[@]}")
 	# shellcheck disable=SC2034
-	STRESS=("$file" "$SEED" "$DURATION" "$QUEUES" "$RING" "$controls" "$limit")
+	STRESS=("$file" "$SEED" "$DURATION" "$QUEUES" "$RING" "$controls" "$limit" "$isolation")
 
 	export GUEST_TIMEOUT=${GUEST_TIMEOUT:-$((DURATION + 600))}
 	((RING <= 5000)) || export GUEST_MEMORY=${GUEST_MEMORY:-3072}

@@ -5,7 +5,7 @@
 . "${BASH_SOURCE%/*}/manifest-v1.sh"
 
 MANIFEST_KEYS=(needs base replaces tree offers symbol test on-stock every-step provoked)
-OFFERS='flag switches auto-limit'
+OFFERS='flag switches auto-limit isolation'
 declare -gA FOLDER
 
 # Set FOLDER[NAME] for each folder, MAIN_SERIES to the name of patches/ itself,
