@@ -253,6 +253,20 @@ static inline bool received(int fd)
 	return recv(fd, &byte, 1, 0) == 1;
 }
 
+/* Have the guest speak, so that the bridge need not flood what is for it. */
+static inline void guest_announce(struct __test_metadata *_metadata,
+				  struct host *h)
+{
+	int fd = station_listen(&h->gateway, AF_INET);
+	struct station *g = &h->guest;
+
+	ASSERT_GE(fd, 0);
+	ASSERT_EQ(0, at(g, station_know(g->ifindex, AF_INET, GATEWAY)));
+	ASSERT_EQ(0, station_send(g, AF_INET, GATEWAY));
+	ASSERT_TRUE(eventually((guest_transmit(g), received(fd))));
+	close(fd);
+}
+
 /* Overfill the ring from h->tx. Return how many packets the guest must get. */
 static inline int host_burst(struct __test_metadata *_metadata, struct host *h)
 {

@@ -149,8 +149,11 @@ TEST_F(lan, deleting_the_tap_frees_its_senders)
 	struct host *h = &self->h;
 	int queued;
 
+	guest_announce(_metadata, h);
 	host_sender(_metadata, h, &h->gateway, h->gateway.ifindex);
 	host_burst(_metadata, h);
+	ASSERT_EQ(0, ioctl(h->tx.fd, SIOCOUTQ, &queued));
+	ASSERT_EQ(h->waits, queued > 0);
 	ASSERT_EQ(0, link_delete(h->guest.port));
 	EXPECT_TRUE(eventually(!ioctl(h->tx.fd, SIOCOUTQ, &queued) && !queued));
 }

@@ -9,19 +9,6 @@
 /* More replies than fit in the send buffer of a kernel socket. */
 #define REQUESTS	600
 
-/* Have the guest speak, so that the bridge need not flood what is for it. */
-static void announce(struct __test_metadata *_metadata, struct host *h)
-{
-	int fd = station_listen(&h->gateway, AF_INET);
-	struct station *g = &h->guest;
-
-	ASSERT_GE(fd, 0);
-	ASSERT_EQ(0, at(g, station_know(g->ifindex, AF_INET, GATEWAY)));
-	ASSERT_EQ(0, station_send(g, AF_INET, GATEWAY));
-	ASSERT_TRUE(eventually((guest_transmit(g), received(fd))));
-	close(fd);
-}
-
 FIXTURE(kernel_socket) {
 	struct host h;
 };
@@ -123,7 +110,7 @@ FIXTURE_SETUP(paused)
 	if (rig_skip(_metadata))
 		return;
 	host_setup(_metadata, &self->h, IFF_BACKPRESSURE);
-	announce(_metadata, &self->h);
+	guest_announce(_metadata, &self->h);
 }
 
 FIXTURE_TEARDOWN(paused)
@@ -274,7 +261,7 @@ TEST_F(paused, isolation_follows_the_tap_to_another_namespace)
 	h->gateway.ifindex = link_create("br0", "bridge", 0);
 	guest_plug(_metadata, h, &h->guest, "tap0");
 	ASSERT_EQ(0, station_up(h->gateway.ifindex, GATEWAY));
-	announce(_metadata, h);
+	guest_announce(_metadata, h);
 	expect_bridged_sender_goes_on(_metadata, h);
 }
 
@@ -327,7 +314,7 @@ TEST(ethtool_switch_isolates_too)
 	if (rig_skip(_metadata))
 		return;
 	host_setup(_metadata, &h, 0);
-	announce(_metadata, &h);
+	guest_announce(_metadata, &h);
 	ASSERT_EQ(0, priv_flag_set("tap0", "backpressure", true));
 	h.waits = true;
 	expect_bridged_sender_goes_on(_metadata, &h);
