@@ -258,6 +258,8 @@ void device_create(void)
 	device_resize(settings.ring);
 	device_qdisc(PFIFO);
 	must(link_up(dev.ifindex));
+	if (settings.isolation)
+		bridge_enslave();
 }
 
 /* Leave nothing behind, so that what kmemleak finds afterwards is a leak. */
