@@ -10,7 +10,9 @@ LOCAL_HDRS += $(wildcard *.h)
 
 TEST_GEN_PROGS := \
 	veth_bql \
+	veth_defer \
 	veth_reconfig \
+	veth_wake \
 # end of TEST_GEN_PROGS
 
 include ../../../lib.mk

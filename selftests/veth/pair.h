@@ -8,6 +8,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "addr.h"
+#include "busy_poll.h"
 #include "deadline.h"
 #include "qdisc.h"
 #include "sender.h"
@@ -17,11 +19,14 @@
 
 #define RING_SIZE	256
 #define QDISC_LIMIT	1000
+#define POLL_BUDGET	64
+#define HOUR		"3600000000000"
 
 struct pair {
 	struct end tx, rx;
 	struct sender sender;
 	int sink;		/* sees what reaches the receiver's stack */
+	int udp;		/* busy polls, after pair_hold() */
 	long delivered;
 	pthread_t flood;
 	atomic_bool flooding;
@@ -43,6 +48,45 @@ static inline long txq_inflight(const struct pair *p, int queue)
 	return txq_read(p, queue, "byte_queue_limits/inflight");
 }
 
+static inline long txq_limit(const struct pair *p, int queue)
+{
+	return txq_read(p, queue, "byte_queue_limits/limit");
+}
+
+/* @bound is "min" or "max". */
+static inline int txq_set_limit(const struct pair *p, int queue,
+				const char *bound, int packets)
+{
+	char path[64], text[16];
+
+	snprintf(path, sizeof(path), "queues/tx-%d/byte_queue_limits/limit_%s",
+		 queue, bound);
+	snprintf(text, sizeof(text), "%d", packets);
+	return end_write(&p->tx, path, text);
+}
+
+static inline int pair_fix_limit(const struct pair *p, int packets)
+{
+	return txq_set_limit(p, 0, "min", packets) ?:
+	       txq_set_limit(p, 0, "max", packets);
+}
+
+static inline int pair_backlog(const struct pair *p)
+{
+	return qdisc_qlen(p->tx.ifindex, TC_H_ROOT);
+}
+
+static inline int set_channels(const struct end *end, int count)
+{
+	struct ethtool_channels channels = {
+		.cmd = ETHTOOL_SCHANNELS,
+		.rx_count = count,
+		.tx_count = count,
+	};
+
+	return ethtool(end->name, &channels);
+}
+
 static inline int sink_open(struct pair *p)
 {
 	struct sockaddr_ll at = {
@@ -61,7 +105,7 @@ static inline int sink_open(struct pair *p)
 static inline int pair_open(struct pair *p, const char *name, int tx_queues,
 			    int rx_queues)
 {
-	*p = (struct pair) { .tx.name = name, .rx.name = "peer0" };
+	*p = (struct pair) { .tx.name = name, .rx.name = "peer0", .udp = -1 };
 	return netns_enter() ?: netns_mount_sysfs() ?:
 	       veth_create(&p->tx, &p->rx, tx_queues, rx_queues) ?:
 	       end_offload(&p->tx, ETHTOOL_STSO, false) ?:
@@ -83,12 +127,66 @@ static inline long pair_delivered(struct pair *p)
 	return p->delivered += stats.tp_packets;
 }
 
-/* Whether @n more packets arrive. */
+/* Whether @n more packets arrive, however slowly. */
 static inline bool pair_flows(struct pair *p, int n)
 {
-	long goal = pair_delivered(p) + n;
+	long seen = pair_delivered(p), goal = seen + n;
 
-	return eventually(pair_delivered(p) >= goal);
+	for (; seen < goal; seen = p->delivered)
+		if (!eventually(pair_delivered(p) > seen))
+			return false;
+	return true;
+}
+
+/* Whether the qdisc runs empty, however slowly. */
+static inline bool pair_drains(struct pair *p)
+{
+	int left;
+
+	while ((left = pair_backlog(p)) > 0)
+		if (!eventually(pair_backlog(p) < left))
+			return false;
+	return !left;
+}
+
+/* Have each poll leave the next one to a timer of @ns, and not to senders. */
+static inline int pair_defer(struct pair *p, const char *ns)
+{
+	return end_write(&p->rx, "gro_flush_timeout", ns) ?:
+	       end_write(&p->rx, "napi_defer_hard_irqs", "2");
+}
+
+/* Give the receiver the addresses that the sender's packets have. */
+static inline int udp_open(struct pair *p)
+{
+	struct sockaddr_in at = { AF_INET, htons(PKT_PORT) };
+	struct rtnl_msg m;
+
+	p->udp = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	if (p->udp < 0 || bind(p->udp, (void *)&at, sizeof(at)))
+		return -errno;
+	link_request(&m, RTM_SETLINK, p->rx.ifindex);
+	rtnl_put(&m, IFLA_ADDRESS, "\2\0\0\0\0\2", ETH_ALEN);
+	return rtnl_talk(&m) ?: link_add_addr(p->rx.ifindex, PKT_PEER);
+}
+
+/* Stall the receiver: leave its polls to a busy poller, for up to an hour. Its
+ * NAPI must run in the sender's softirq, and so be idle when a send returns.
+ */
+static inline int pair_hold(struct pair *p)
+{
+	int err = udp_open(p) ?: pair_defer(p, HOUR) ?:
+		  busy_poll_prefer(p->udp, POLL_BUDGET) ?:
+		  sender_send(&p->sender);
+
+	if (err)
+		return err;
+	if (!eventually(recv(p->udp, NULL, 0, 0) >= 0))
+		return -ETIMEDOUT;
+	err = busy_poll_once(p->udp);
+	pair_delivered(p);
+	p->delivered = 0;
+	return err;
 }
 
 /* Send a frame that the sink does not see, and so does not slow down. */
@@ -147,6 +245,7 @@ static inline void pair_close(struct pair *p)
 	flood_stop(p);
 	sender_close(&p->sender);
 	close(p->sink);
+	close(p->udp);
 	link_delete(p->tx.ifindex);
 }
 

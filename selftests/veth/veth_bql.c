@@ -9,16 +9,6 @@
 #define GRO_BATCH	8	/* the default of net.core.gro_normal_batch */
 #define WATCHDOG_SECS	16
 
-static long bql_limit(struct pair *p)
-{
-	return txq_read(p, 0, "byte_queue_limits/limit");
-}
-
-static int backlog(struct pair *p)
-{
-	return qdisc_qlen(p->tx.ifindex, TC_H_ROOT);
-}
-
 /* Return false if the test is skipped. */
 static bool setup(struct __test_metadata *_metadata, struct pair *p,
 		  const char *name)
@@ -26,26 +16,17 @@ static bool setup(struct __test_metadata *_metadata, struct pair *p,
 	if (geteuid())
 		SKIP(return false, "needs root");
 	ASSERT_EQ(0, pair_open(p, name, 1, 1));
-	if (bql_limit(p) == -ENOENT)
+	if (txq_limit(p, 0) == -ENOENT)
 		SKIP(return false, "veth has no BQL");
 	ASSERT_EQ(0, qdisc_set(p->tx.ifindex, TC_H_ROOT, "pfifo", QDISC_LIMIT));
 	return true;
 }
 
-/* Stall the receiver. A poll that defers its "interrupt" is not scheduled by
- * senders but by a timer, and this one takes an hour.
- */
+/* Stall the receiver, but let it work as usual once something polls it. */
 static void hold(struct __test_metadata *_metadata, struct pair *p)
 {
-	long before = pair_delivered(p);
-
-	ASSERT_EQ(0, end_write(&p->rx, "gro_flush_timeout", "3600000000000"));
-	ASSERT_EQ(0, end_write(&p->rx, "napi_defer_hard_irqs", "1"));
-	ASSERT_EQ(0, sender_send(&p->sender));
-	ASSERT_TRUE(eventually(pair_delivered(p) > before));
-	ASSERT_EQ(0, end_write(&p->rx, "napi_defer_hard_irqs", "0"));
-	ASSERT_EQ(0, end_write(&p->rx, "gro_flush_timeout", "0"));
-	p->delivered = 0;
+	ASSERT_EQ(0, pair_hold(p));
+	ASSERT_EQ(0, pair_defer(p, "0"));
 }
 
 /* Whether @n packets can be sent, and all arrive. */
@@ -62,13 +43,12 @@ FIXTURE(held) {
 };
 
 FIXTURE_VARIANT(held) {
-	const char *limit;
-	int in_ring;
+	int limit, in_ring;
 };
 
 /* BQL stops a queue that is over its limit, not at it. */
-FIXTURE_VARIANT_ADD(held, by_limit) { "10", 11 };
-FIXTURE_VARIANT_ADD(held, by_full_ring) { "1000", RING_SIZE };
+FIXTURE_VARIANT_ADD(held, by_limit) { 10, 11 };
+FIXTURE_VARIANT_ADD(held, by_full_ring) { 1000, RING_SIZE };
 
 FIXTURE_SETUP(held)
 {
@@ -76,8 +56,7 @@ FIXTURE_SETUP(held)
 
 	if (!setup(_metadata, p, "veth0"))
 		return;
-	ASSERT_EQ(0, end_write(&p->tx, BQL_DIR "limit_min", variant->limit));
-	ASSERT_EQ(0, end_write(&p->tx, BQL_DIR "limit_max", variant->limit));
+	ASSERT_EQ(0, pair_fix_limit(p, variant->limit));
 	hold(_metadata, p);
 }
 
@@ -98,7 +77,7 @@ TEST_F(held, excess_waits_in_the_qdisc)
 
 	ASSERT_EQ(BURST, sender_burst(&p->sender, BURST));
 	EXPECT_IN_RING(variant->in_ring, txq_inflight(p, 0));
-	EXPECT_EQ(BURST, txq_inflight(p, 0) + backlog(p));
+	EXPECT_EQ(BURST, txq_inflight(p, 0) + pair_backlog(p));
 	EXPECT_EQ(0, link_tx_dropped(p->tx.ifindex));
 }
 
@@ -141,9 +120,10 @@ TEST_F(held, gro_off_releases_the_backlog)
 	struct pair *p = &self->p;
 	int waiting;
 
-	ASSERT_EQ(BURST, sender_burst(&p->sender, BURST));
-	waiting = backlog(p);
-	ASSERT_GT(waiting, 0);
+	/* As many as the limit lets in, but never enough to fill the ring. */
+	ASSERT_EQ(20, sender_burst(&p->sender, 20));
+	waiting = pair_backlog(p);
+	ASSERT_EQ(variant->in_ring < 20, waiting > 0);
 	ASSERT_EQ(0, end_offload(&p->rx, ETHTOOL_SGRO, false));
 	EXPECT_TRUE(eventually(pair_delivered(p) == waiting));
 	EXPECT_EQ(0, txq_inflight(p, 0));
@@ -191,15 +171,27 @@ TEST_F(coalesce, limit_follows_tx_usecs)
 	ASSERT_EQ(0, end_write(&p->tx, BQL_DIR "hold_time", "50"));
 	ASSERT_EQ(0, end_coalesce(&p->tx, ~0U, 0));
 	ASSERT_EQ(0, flood_start(p, 200));
-	EXPECT_TRUE(eventually(bql_limit(p) >= 64));
+	EXPECT_TRUE(eventually(txq_limit(p, 0) >= 64));
 
 	ASSERT_EQ(0, end_coalesce(&p->tx, 100, 0));
-	EXPECT_TRUE(eventually(bql_limit(p) <= 4));
+	EXPECT_TRUE(eventually(txq_limit(p, 0) <= 4));
 
 	/* However long tx-usecs is, the last packets are completed. */
 	ASSERT_EQ(0, end_coalesce(&p->tx, ~0U, 0));
 	flood_stop(p);
-	EXPECT_TRUE(eventually(!backlog(p) && !txq_inflight(p, 0)));
+	EXPECT_TRUE(pair_drains(p));
+	EXPECT_TRUE(eventually(!txq_inflight(p, 0)));
+}
+
+TEST_F(coalesce, deferral_keeps_the_ring_short)
+{
+	struct pair *p = &self->p;
+
+	ASSERT_EQ(0, end_write(&p->tx, BQL_DIR "hold_time", "50"));
+	ASSERT_EQ(0, pair_defer(p, "5000000"));
+	ASSERT_EQ(0, flood_start(p, 200));
+	ASSERT_TRUE(pair_flows(p, BURST));
+	EXPECT_TRUE(eventually(pair_backlog(p) && txq_limit(p, 0) <= 4));
 }
 
 /* Not always: a run of quick packets may raise it for a hold_time. */
@@ -208,7 +200,7 @@ static bool limit_mostly_below(struct pair *p, long bound)
 	int below = 0;
 
 	for (int i = 0; i < 100; i++) {
-		long limit = bql_limit(p);
+		long limit = txq_limit(p, 0);
 
 		below += limit > 0 && limit < bound;
 		usleep(5000);
@@ -265,6 +257,12 @@ TEST_F_TIMEOUT(watchdog, stall_ends_without_loss, 4 * WATCHDOG_SECS)
 	struct pair *p = &self->p;
 
 	ASSERT_EQ(0, lseek(kmsg, 0, SEEK_END));
+
+	/* The link comes up with no ring, and so with no timer. */
+	ASSERT_EQ(0, end_offload(&p->rx, ETHTOOL_SGRO, false));
+	ASSERT_EQ(0, link_down(p->tx.ifindex) ?: link_up(p->tx.ifindex));
+	ASSERT_EQ(0, end_offload(&p->rx, ETHTOOL_SGRO, true));
+
 	hold(_metadata, p);
 	ASSERT_EQ(BURST, sender_burst(&p->sender, BURST));
 	sleep(WATCHDOG_SECS - 1);

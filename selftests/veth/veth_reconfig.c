@@ -30,17 +30,6 @@ static int add_qdisc(struct pair *p, const FIXTURE_VARIANT(load) * variant)
 	return qdisc_set(p->tx.ifindex, TC_H_ROOT, "fq_codel", QDISC_LIMIT);
 }
 
-static int set_channels(const struct end *end, int count)
-{
-	struct ethtool_channels channels = {
-		.cmd = ETHTOOL_SCHANNELS,
-		.rx_count = count,
-		.tx_count = count,
-	};
-
-	return ethtool(end->name, &channels);
-}
-
 /* Make a change, and see traffic go on. */
 #define CHANGE(call) do {					\
 	ASSERT_EQ(0, call);					\
@@ -52,7 +41,7 @@ static void expect_drains(struct __test_metadata *_metadata, struct pair *p,
 			  int queues)
 {
 	flood_stop(p);
-	EXPECT_TRUE(eventually(!qdisc_qlen(p->tx.ifindex, TC_H_ROOT)));
+	EXPECT_TRUE(pair_drains(p));
 	while (queues--) {
 		/* A kernel without BQL has no such file. */
 		EXPECT_TRUE(eventually(txq_inflight(p, queues) <= 0));
@@ -68,6 +57,9 @@ FIXTURE_SETUP(load)
 		SKIP(return, "needs root");
 	ASSERT_EQ(0, pair_open(p, "veth0", variant->tx_queues,
 			       variant->rx_queues));
+	/* Have BQL stop the queues, if the kernel has it, and no full ring. */
+	for (int i = 0; i < variant->tx_queues; i++)
+		txq_set_limit(p, i, "max", RING_SIZE / 2);
 	ASSERT_EQ(0, add_qdisc(p, variant));
 	ASSERT_EQ(0, flood_start(p, PACKET_USECS));
 	ASSERT_TRUE(eventually(qdisc_qlen(p->tx.ifindex, TC_H_ROOT) > 0));
