@@ -214,9 +214,10 @@ TEST_F(coalesce, gro_batch_does_not_set_the_limit)
 	struct pair *p = &self->p;
 
 	ASSERT_EQ(0, end_write(&p->tx, BQL_DIR "hold_time", "50"));
-	ASSERT_EQ(0, end_coalesce(&p->tx, 500, 0));
+	ASSERT_EQ(0, end_coalesce(&p->tx, 2000, 0));
 	p->mixed = true;
-	ASSERT_EQ(0, flood_start(p, 1000));
+	/* So slow that a few packets bridge a pause of a busy host. */
+	ASSERT_EQ(0, flood_start(p, 4000));
 	ASSERT_TRUE(pair_flows(p, BURST));
 	EXPECT_TRUE(eventually(limit_mostly_below(p, GRO_BATCH)));
 	flood_stop(p);
@@ -261,6 +262,8 @@ TEST_F_TIMEOUT(watchdog, stall_ends_without_loss, 4 * WATCHDOG_SECS)
 	/* The link comes up with no ring, and so with no timer. */
 	ASSERT_EQ(0, end_offload(&p->rx, ETHTOOL_SGRO, false));
 	ASSERT_EQ(0, link_down(p->tx.ifindex) ?: link_up(p->tx.ifindex));
+	/* Asking for the link also ends the link watch's work on it. */
+	ASSERT_EQ(0, link_tx_dropped(p->tx.ifindex));
 	ASSERT_EQ(0, end_offload(&p->rx, ETHTOOL_SGRO, true));
 
 	hold(_metadata, p);
