@@ -1,25 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
-/* veth QDISC RECEIVER BYTES MILLISECONDS [TX_USECS]: flood a veth pair between
- * two namespaces with UDP payloads of that size, and ping through it. RECEIVER
- * is one of:
+/* veth QDISC RECEIVER LOAD MILLISECONDS [TX_USECS]: load a veth pair between
+ * two namespaces, and ping through it. LOAD is the payload size of a UDP flood,
+ * or "tcp" for one bulk stream, which GRO merges. RECEIVER is one of:
  *
  *   stack   a NAPI thread, with a socket filter that takes SLOW_USECS
  *   xdp     a NAPI thread, with an XDP program that takes as long
  *   thread  a NAPI thread, with no added work
  *   inline  NAPI on the sender's CPU, so one packet for each poll
  *   batched the same, but polled by a timer, so dozens of packets for each poll
+ *   poller  an event loop that sends TURN packets, busy polls once and
+ *           reads what came. It needs a deferral to keep other polls away
+ *
+ * RECEIVER+Nus defers the polls: napi_defer_hard_irqs is 2, and
+ * gro_flush_timeout is N microseconds.
  */
 #include <netinet/ip_icmp.h>
 
 #include "bench.h"
+#include "busy_poll.h"
 #include "netns_fd.h"
 #include "spin.h"
+#include "streams.h"
 #include "veth.h"
 
 #define SLOW_USECS	200
 #define PING_EVERY	(10 * NS_PER_MS)
 #define MAX_PINGS	60000
 #define MAX_BYTES	1472
+#define POLL_BUDGET	64
+#define TURN		56	/* below the budget, or a backlog never clears */
 
 struct echo {
 	struct icmphdr icmp;
@@ -30,6 +39,8 @@ static struct end tx = { "veth0" }, rx = { "peer0" };
 static struct sender sender;
 static double rtts[MAX_PINGS + 1];
 static int bytes, pinger, pings, replies;
+static int near, far, sink;
+static bool poller;
 
 /* There is no ARP, so both ends have the same link address. */
 static void bring_up(const struct end *end, const char *addr)
@@ -42,24 +53,35 @@ static void bring_up(const struct end *end, const char *addr)
 	     link_up(end->ifindex), "bring the device up");
 }
 
-static void poll_by_timer(void)
+static void defer_polls(const char *times, long usecs)
 {
-	must(netns_mount_sysfs() ?:
-	     end_write(&rx, "gro_flush_timeout", "200000") ?:
-	     end_write(&rx, "napi_defer_hard_irqs", "100"),
-	     "defer the polls");
+	char ns[24];
+
+	snprintf(ns, sizeof(ns), "%lld", usecs * NS_PER_US);
+	must(end_write(&rx, "gro_flush_timeout", ns) ?:
+	     end_write(&rx, "napi_defer_hard_irqs", times), "defer the polls");
 }
 
-static void receiver_start(const char *kind)
+static void receiver_start(char *spec)
 {
 	struct sockaddr_in at = { AF_INET, htons(PKT_PORT) };
-	int sink = socket(AF_INET, SOCK_DGRAM, 0);
+	const char *kind = strsep(&spec, "+");
 
+	sink = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK, 0);
 	must(sys_ret(bind(sink, (void *)&at, sizeof(at))), "open the sink");
 	must(end_offload(&rx, ETHTOOL_SGRO, true), "turn GRO on");
 	bring_up(&rx, PKT_PEER);
+	must(netns_mount_sysfs(), "mount sysfs");
+	if (spec)
+		defer_polls("2", number_arg(strsep(&spec, "u"), 1, 100000));
+
 	if (!strcmp(kind, "batched")) {
-		poll_by_timer();
+		defer_polls("100", 200);
+		return;
+	}
+	if (!strcmp(kind, "poller")) {
+		must(busy_poll_prefer(sink, POLL_BUDGET), "prefer busy polls");
+		poller = true;
 		return;
 	}
 	if (!strcmp(kind, "stack"))
@@ -68,16 +90,14 @@ static void receiver_start(const char *kind)
 		must(xdp_slow_down(rx.ifindex, SLOW_USECS), "attach XDP");
 	else if (either_arg(kind, "inline", "thread"))
 		return;
-	must(netns_mount_sysfs() ?: end_write(&rx, "threaded", "1"),
-	     "start the NAPI thread");
+	must(end_write(&rx, "threaded", "1"), "start the NAPI thread");
 }
 
 /* Like "ip link add type veth", which leaves all queues but one unused. */
-static void setup(const char *qdisc, const char *receiver)
+static void setup(const char *qdisc, char *receiver)
 {
-	int near = must(netns_create(), "make a network namespace");
-
-	must(netns_enter(), "make a network namespace");
+	near = must(netns_create(), "make a network namespace");
+	far = must(netns_create(), "make a network namespace");
 	must(veth_create(&tx, &rx, 0, 0), "create the pair");
 	must(end_offload(&tx, ETHTOOL_STSO, false), "turn TSO off");
 	must(link_move(tx.ifindex, near), "move the sender");
@@ -136,9 +156,15 @@ static void flood_for(long long ns)
 	static char zeros[MAX_BYTES];
 	int i;
 
-	while (now_ns() < end)
-		for (i = 0; i < 8; i++)
+	/* TCP has threads of its own. */
+	if (!bytes)
+		sleep_until(end);
+	while (now_ns() < end) {
+		for (i = 0; i < (poller ? TURN : 8); i++)
 			sender_udp(&sender, zeros, bytes);
+		if (poller)
+			must(busy_poll_once(sink), "busy poll");
+	}
 }
 
 /* veth counts a packet as sent when the receiver takes it from the ring. */
@@ -150,6 +176,16 @@ static long received(void)
 	return stats.tx_packets;
 }
 
+static void figure_bql_limit(void)
+{
+	long limit;
+
+	must(netns_mount_sysfs(), "mount sysfs");
+	limit = sysfs_read(tx.name, "queues/tx-0/byte_queue_limits/limit");
+	if (limit != -ENOENT)
+		figure("limit", must(limit, "read the limit"));
+}
+
 static int compare(const void *a, const void *b)
 {
 	return (*(double *)a > *(double *)b) - (*(double *)a < *(double *)b);
@@ -157,6 +193,7 @@ static int compare(const void *a, const void *b)
 
 int main(int argc, char **argv)
 {
+	struct streams tcp = { .count = 1 };
 	long long length, start;
 	struct timespec ts;
 	double sum = 0;
@@ -165,7 +202,8 @@ int main(int argc, char **argv)
 
 	if (argc != 5 && argc != 6)
 		error(2, 0, "see bench/veth.c for the arguments");
-	bytes = number_arg(argv[3], 1, MAX_BYTES);
+	if (strcmp(argv[3], "tcp"))
+		bytes = number_arg(argv[3], 1, MAX_BYTES);
 	length = number_arg(argv[4], 10, 10 * MAX_PINGS) * NS_PER_MS;
 	setup(argv[1], argv[2]);
 	if (argc == 6)
@@ -176,6 +214,8 @@ int main(int argc, char **argv)
 	ioctl(pinger, SIOCGSTAMPNS, &ts);
 	sleep_ns(20 * NS_PER_MS);
 	run_on(ON_LAST_CPU);
+	if (!bytes)
+		streams_start(&tcp, near, far, PKT_PEER);
 	flood_for(length / 4);
 
 	packets = received();
@@ -202,6 +242,7 @@ int main(int argc, char **argv)
 	figure("pings_lost", pings - replies);
 	figure("received", (double)packets * NS_PER_S / length);
 	figure("cost", (double)length / packets);
+	figure_bql_limit();
 	must(link_delete(tx.ifindex), "delete the pair");
 	return 0;
 }
