@@ -16,6 +16,7 @@ TEST_GEN_PROGS := \
 	tun_backpressure \
 	tun_controls \
 	tun_cpu_restart \
+	tun_cpuset \
 	tun_discard \
 	tun_hand_back \
 	tun_lossless \

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The restart of the qdisc stays within the reader's cpuset. */
+#include <sys/stat.h>
+
+#include "restart.h"
+
+#define CGROUPS	"/sys/fs/cgroup"
+#define CPUSET	CGROUPS "/tun_cpuset"
+
+#define RESTARTS_ON(cpu) count_restarts(_metadata, self->rig.q, RING, cpu)
+
+FIXTURE(cpuset) {
+	struct rig rig;
+	int cpus[2];	/* the reader's, and another */
+	bool made;
+	bool enabled_cpusets;
+};
+
+/* Give the cpuset these CPUs, which may be the same, and run on @reader. */
+static void confine(struct __test_metadata *_metadata, int reader, int other)
+{
+	char list[32];
+
+	snprintf(list, sizeof(list), "%d,%d", reader, other);
+	ASSERT_EQ(0, write_file(CPUSET "/cpuset.cpus", list));
+	ASSERT_EQ(0, pin(reader));
+}
+
+FIXTURE_SETUP(cpuset)
+{
+	if (restart_skip(_metadata, self->cpus))
+		return;
+	rig_setup(_metadata, &self->rig, BP_TAP, READER_READ, RING);
+	ASSERT_EQ(0, netns_mount_sysfs());
+	if (mount("cgroup2", CGROUPS, "cgroup2", 0, NULL))
+		SKIP(return, "needs cgroup2");
+	ASSERT_EQ(0, mkdir(CPUSET, 0755));
+	self->made = true;
+	self->enabled_cpusets = access(CPUSET "/cpuset.cpus", F_OK);
+	/* Not ASSERT, after which nothing would remove the cgroup. */
+	EXPECT_EQ(0, write_file(CGROUPS "/cgroup.subtree_control", "+cpuset"));
+	EXPECT_EQ(0, write_file(CPUSET "/cgroup.procs", "0"));
+}
+
+FIXTURE_TEARDOWN(cpuset)
+{
+	rig_teardown(&self->rig);
+	if (self->made) {
+		write_file(CGROUPS "/cgroup.procs", "0");
+		rmdir(CPUSET);
+	}
+	if (self->enabled_cpusets)
+		write_file(CGROUPS "/cgroup.subtree_control", "-cpuset");
+}
+
+TEST_F(cpuset, of_one_cpu_keeps_the_restart)
+{
+	confine(_metadata, self->cpus[0], self->cpus[0]);
+	EXPECT_EQ(WAKES, RESTARTS_ON(self->cpus[0]));
+}
+
+TEST_F(cpuset, lends_its_other_cpu_to_a_pinned_reader)
+{
+	confine(_metadata, self->cpus[0], self->cpus[1]);
+	EXPECT_GE(RESTARTS_ON(self->cpus[1]), WAKES - FEW);
+}
+
+TEST_F(cpuset, can_lose_the_cpu_that_restarts)
+{
+	confine(_metadata, self->cpus[0], self->cpus[1]);
+	ASSERT_GT(RESTARTS_ON(self->cpus[1]), 0);
+	confine(_metadata, self->cpus[0], self->cpus[0]);
+	EXPECT_TRUE(eventually(RESTARTS_ON(self->cpus[0]) == WAKES));
+}
+
+TEST_HARNESS_MAIN
