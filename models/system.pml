@@ -10,9 +10,6 @@
 #ifndef BACKLOG
 #define BACKLOG 1
 #endif
-#ifndef WORKERS
-#define WORKERS 1
-#endif
 #ifndef READERS
 #define READERS 1
 #endif
@@ -153,7 +150,7 @@ proctype worker(byte f)
 
 end:	do
 	:: d_step { R.work -> R.work--; join(busy); rcu_read_lock() }
-		tun_wake_deferred();
+		tun_wake_work();
 		d_step { index = 0; leave(busy); rcu_read_unlock() }
 	od
 }
@@ -287,9 +284,6 @@ init
 			R.countdown = tun_wake_interval;
 #ifdef HANDOFF
 			run worker(f);
-#if WORKERS > 1
-			run worker(f);
-#endif
 #endif
 #ifdef GUARD
 			run ticker(f);

@@ -391,32 +391,42 @@ inline tun_wake_now()
 	unlock(R.consumer_lock);
 	tun_txq_wake(index)
 #else
-	tun_txq_wake(index);
+	if
+#ifdef HANDOFF
+	/* tun_wake_remote() may decline for any reason. */
+	:: d_step { !R.work -> R.work = 1 }
+#endif
+	:: tun_txq_wake(index)
+	fi;
 	unlock(R.consumer_lock)
 #endif
 }
 
-inline tun_wake_deferred()
+#ifdef WORK_WITHOUT_OWNER_TEST
+#define work_may_wake	(!tun_ring_full)
+#else
+#define work_may_wake	(tfiles[index] == f && !tun_ring_full)
+#endif
+
+inline tun_wake_work()
 {
+#ifndef WORK_WITHOUT_LOCK
+	d_step { lock(R.producer_lock) }
+#endif
 	index = R.index;
 	if
-#ifdef WORK_WITHOUT_OWNER_TEST
-	:: tun_wake_now()
-#else
-	:: tfiles[index] != f
-	:: tfiles[index] == f ->
-#ifdef WORK_WITHOUT_LOCK
-		tun_txq_wake(index)
-#elif defined(WORK_ONLY_STARTS)
+	:: work_may_wake ->
+#ifdef WORK_ONLY_STARTS
 		stopped[index] = stopped[index] && !running
 #else
-		tun_wake_now()
+		tun_txq_wake(index)
 #endif
+	:: else
+	fi;
+#ifndef WORK_WITHOUT_LOCK
+	unlock(R.producer_lock)
 #endif
-	fi
 }
-
-#define queue_work()	R.work = min(R.work + 1, WORKERS)
 
 inline tun_wake_check()
 {
@@ -439,17 +449,7 @@ inline tun_wake_check()
 	:: !left && tfiles[index] == f ->
 #endif
 		if
-		:: stopped[index] ->
-#ifdef HANDOFF
-			/* tun_wake_handoff() may decline for any reason. */
-			if
-			:: d_step { both_free -> queue_work() }
-			:: d_step { both_free -> queue_work(); R.countdown = 1 }
-			:: tun_wake_now()
-			fi
-#else
-			tun_wake_now()
-#endif
+		:: stopped[index] -> tun_wake_now()
 		:: else
 		fi
 	fi
