@@ -261,6 +261,15 @@ static bool op_force_spare(void)
 	return dev.flag && op_force();
 }
 
+static bool op_restart(void)
+{
+	if (ethtool_find(DEVICE, ETH_SS_PRIV_FLAGS, "local-restart") < 0)
+		return false;
+
+	set_private_flag("local-restart", one_in(4));
+	return true;
+}
+
 static bool op_guard(void)
 {
 	if (!settings.controls)
@@ -359,6 +368,7 @@ static struct op {
 	{ "xdp",		op_xdp,		2, 2 },
 	{ "ethtool-spare",	op_force_spare,	2, 0 },
 	{ "ethtool",		op_force,	0, 5 },
+	{ "local-restart",	op_restart,	1, 1 },
 	{ "guard",		op_guard,	2, 2 },
 	{ "auto-limit",		op_limit,	3, 2 },
 	{ "stand",		op_stand,	3, 3 },
