@@ -31,7 +31,7 @@ mini_setup_file()
 	      "$REAL"/{patches,scripts,selftests} "$template"
 	rm "$template"/scripts/bases/6.*.base
 	{
-		printf '%s\n' Kbuild MAINTAINERS scripts/get_maintainer.pl .gitattributes \
+		printf '%s\n' Kbuild Makefile MAINTAINERS scripts/get_maintainer.pl .gitattributes \
 			Documentation/process/coding-assistants.rst tools/testing/selftests/Makefile
 		grep -rhoP --include='*.patch' '^--- a/\K.*' "$template/patches"
 	} | sort -u | while read -r file; do

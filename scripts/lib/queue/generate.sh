@@ -66,9 +66,11 @@ owner_of()
 }
 
 # selftest_files FOLDER: its own, without what a build or an editor leaves there.
+# git leaves out what its index has, such as the kernel's Makefile, so it gets none.
 selftest_files()
 {
-	base_git -C "$1" --work-tree=. -c core.quotePath=false ls-files --others \
+	GIT_INDEX_FILE=$SCRATCH/no-index base_git -C "$1" --work-tree=. \
+		-c core.quotePath=false ls-files --others \
 		--exclude-per-directory=.gitignore -x '*~' -x '.*.sw?' -x '*.[od]' \
 		-x '*.orig' -x '*.rej' -x '*/'
 }
