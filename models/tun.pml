@@ -345,12 +345,12 @@ inline tun_limit_set(limit)
 #endif
 }
 
-/* Any read may set any limit. The caller holds consumer_lock. */
-inline tun_limit_consumed()
+/* Any read may set any limit. */
+inline tun_limit_update()
 {
 	if
 	:: atomic {
-		R.auto_limit && !R.producer_lock ->
+		R.auto_limit && both_free ->
 		select(i : 1 .. R.size);
 		tun_limit_set(i);
 		i = 0
@@ -395,6 +395,7 @@ inline tun_wake_now()
 #ifdef HANDOFF
 	/* tun_wake_remote() may decline for any reason. */
 	:: d_step { !R.work -> R.work = 1 }
+	:: d_step { !R.work -> R.work = 1; R.countdown = 1 }
 #endif
 	:: tun_txq_wake(index)
 	fi;
@@ -474,9 +475,6 @@ inline tun_consume(most)
 #ifdef BATCH_COUNTS_ONE
 		taken = 1;
 #endif
-#ifdef LIMIT
-		tun_limit_consumed();
-#endif
 		/* tun_wake_due() */
 		due = R.countdown <= taken;
 		R.countdown = (due -> tun_wake_interval : R.countdown - taken);
@@ -484,7 +482,10 @@ inline tun_consume(most)
 		unlock(R.consumer_lock);
 		break
 	}
-	od
+	od;
+#ifdef LIMIT
+	tun_limit_update()
+#endif
 }
 
 inline tun_unconsume(n)
