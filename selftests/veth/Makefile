@@ -12,7 +12,6 @@ TEST_GEN_PROGS := \
 	veth_bql \
 	veth_defer \
 	veth_reconfig \
-	veth_wake \
 # end of TEST_GEN_PROGS
 
 include ../../../lib.mk

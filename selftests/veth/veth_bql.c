@@ -66,17 +66,18 @@ FIXTURE_TEARDOWN(held)
 }
 
 /* The ring's slots are freed in batches, so the first may not be back yet. */
-#define EXPECT_IN_RING(expected, seen) do {			\
-	EXPECT_LE(seen, expected);				\
-	EXPECT_GE(seen, (expected) - ((expected) == RING_SIZE));\
-} while (0)
+static bool ring_holds(long expected, long seen)
+{
+	return seen == expected ||
+	       (expected == RING_SIZE && seen == expected - 1);
+}
 
 TEST_F(held, excess_waits_in_the_qdisc)
 {
 	struct pair *p = &self->p;
 
 	ASSERT_EQ(BURST, sender_burst(&p->sender, BURST));
-	EXPECT_IN_RING(variant->in_ring, txq_inflight(p, 0));
+	EXPECT_TRUE(ring_holds(variant->in_ring, txq_inflight(p, 0)));
 	EXPECT_EQ(BURST, txq_inflight(p, 0) + pair_backlog(p));
 	EXPECT_EQ(0, link_tx_dropped(p->tx.ifindex));
 }
@@ -88,7 +89,8 @@ TEST_F(held, no_qdisc_no_limit)
 	ASSERT_EQ(0, qdisc_set(p->tx.ifindex, TC_H_ROOT, "noqueue", 0));
 	sender_burst(&p->sender, BURST);
 	EXPECT_EQ(0, txq_inflight(p, 0));
-	EXPECT_IN_RING(RING_SIZE, BURST - link_tx_dropped(p->tx.ifindex));
+	EXPECT_TRUE(ring_holds(RING_SIZE,
+			       BURST - link_tx_dropped(p->tx.ifindex)));
 }
 
 TEST_F(held, limit_goes_with_the_qdisc)
@@ -110,7 +112,7 @@ TEST_F(held, bypass_is_not_charged_over_the_limit)
 
 	ASSERT_EQ(0, sender_open(&bypass, SENDER_BYPASS, p->tx.ifindex, 0));
 	EXPECT_GE(sender_burst(&bypass, BURST), RING_SIZE - 1);
-	EXPECT_IN_RING(variant->in_ring, txq_inflight(p, 0));
+	EXPECT_TRUE(ring_holds(variant->in_ring, txq_inflight(p, 0)));
 	sender_close(&bypass);
 }
 

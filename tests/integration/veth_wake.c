@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A queue that a full ring stopped must restart if ring or channel goes. */
-#include "pair.h"
+#include "../../selftests/veth/pair.h"
 
 #include "kselftest_harness.h"
 
