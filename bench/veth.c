@@ -28,7 +28,7 @@
 #define MAX_PINGS	60000
 #define MAX_BYTES	1472
 #define POLL_BUDGET	64
-#define TURN		56	/* below the budget, or a backlog never clears */
+#define TURN		56	/* below the budget, so a backlog clears */
 
 struct echo {
 	struct icmphdr icmp;

@@ -5,6 +5,8 @@
 CHECKPATCH_IGNORE=COMMIT_LOG_LONG_LINE,MACRO_ARG_REUSE,ALLOC_SIZEOF_STRUCT
 CHECKPATCH_IGNORE+=,NO_AUTHOR_SIGN_OFF,GIT_COMMIT_ID,CAMELCASE
 CHECKPATCH_IGNORE+=,FILE_PATH_CHANGES,BAD_REPORTED_BY_LINK
+# A base has no history. The check "fixes" looks commits up in KDIR.
+CHECKPATCH_IGNORE+=,UNKNOWN_COMMIT_ID
 SPELLING=/usr/lib/python3/dist-packages/codespell_lib/data/dictionary.txt
 
 # likely_typos FILE: the dictionary without the words that FILE lacks. checkpatch
