@@ -167,8 +167,20 @@ TEST_F(napi, batch_is_bounded_if_single_frames_are)
 		     .reason = "FULL_RING");
 }
 
+/* The caller may be in another namespace. Each test makes its own anyway. */
+static int open_max_backlog(void)
+{
+	int initial = open("/proc/1/ns/net", O_RDONLY);
+
+	if (initial >= 0) {
+		setns(initial, CLONE_NEWNET);
+		close(initial);
+	}
+	return open("/proc/sys/net/core/netdev_max_backlog", O_RDWR);
+}
+
 int main(int argc, char **argv)
 {
-	max_backlog = open("/proc/sys/net/core/netdev_max_backlog", O_RDWR);
+	max_backlog = open_max_backlog();
 	return drops_main(argc, argv);
 }
