@@ -1,6 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # Each target runs the script of the same name in scripts/.
 
+# A KDIR in the environment may be meant for something else.
+KDIR_GIVEN := $(and $(findstring command,$(origin KDIR)),$(value KDIR),1)
+KDIR_TARGETS := apply check check-full mail help
+REFUSE_KDIR = printf '%s\n' 'error: make $@ cannot use KDIR; it works on the pinned BASE' \
+	'  Leave KDIR out. To test your tree, run make apply and build it there.' >&2; exit 1
+
 # Hand variables to the scripts as typed: make would expand a $(...) in them.
 VARIABLES := BASE SERIES CONFIG CACHE_DIR ACCEL GIT_URL TEST PATCH CHECK KDIR \
 	BRANCH V RFC SIGNOFF REPLIES MUTANT DURATION SEED QUEUES RING DEV
@@ -15,7 +21,7 @@ TARGETS := $(shell sed -n 's/^\([a-z-]*\): *\#\#.*/\1/p' Makefile)
 .NOTPARALLEL:
 
 $(TARGETS):
-	@scripts/$@
+	@$(if $(and $(KDIR_GIVEN),$(filter-out $(KDIR_TARGETS),$@)),$(REFUSE_KDIR),scripts/$@)
 
 demo:         ## (default) overload a tap with the flag off and on
 test:         ## run the selftests in a guest [TEST='program -t name']

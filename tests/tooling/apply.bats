@@ -32,6 +32,13 @@ commit_line()
 	git -C "$K" commit -qam "$2"
 }
 
+@test "a target that would ignore KDIR refuses it" {
+	refused 'make list cannot use KDIR' make list KDIR="$K"
+	refused 'make demo cannot use KDIR' make KDIR="$K"
+	KDIR=$K make list
+	make list KDIR=
+}
+
 @test "the series lands on a new branch, whatever the hooks and settings" {
 	git -C "$K" config apply.whitespace error
 	printf '#!/bin/sh\nexit 1\n' >"$K/.git/hooks/pre-applypatch"
