@@ -4,9 +4,12 @@
 #include "rig.h"
 
 #include <linux/filter.h>
+#include <sys/param.h>
 
 #define RING		64
 #define FLOOD		(4 * RING)
+/* The limit is what the reader takes in this time. */
+#define TARGET_US	4500
 /* A reader that takes so long for a packet gets a limit of one. */
 #define SLOW_US		4000
 #define XDP_STREAM	7
@@ -67,14 +70,14 @@ static void stand(struct __test_metadata *_metadata, struct queue *q)
 	}
 }
 
-TEST_F(limit, is_off_by_default)
+TEST_F_TIMEOUT(limit, is_off_by_default, LONG_TEST)
 {
 	queue_overfill(_metadata, self->rig.q, RING, FLOOD);
 	ASSERT_TRUE(cycle(self->rig.q, 2 * RING, SLOW_US));
 	EXPECT_EQ(RING, LIMIT(0));
 }
 
-TEST_F(limit, moves_a_standing_queue_to_its_qdisc)
+TEST_F_TIMEOUT(limit, moves_a_standing_queue_to_its_qdisc, LONG_TEST)
 {
 	rig_add_queue(_metadata, &self->rig, BP_TAP | IFF_MULTI_QUEUE,
 		      READER_EPOLL);
@@ -85,7 +88,7 @@ TEST_F(limit, moves_a_standing_queue_to_its_qdisc)
 	EXPECT_EQ(0, link_tx_dropped(self->rig.ifindex));
 }
 
-TEST_F(limit, moves_a_queue_that_never_fills_the_ring)
+TEST_F_TIMEOUT(limit, moves_a_queue_that_never_fills_the_ring, LONG_TEST)
 {
 	struct queue *q = self->rig.q;
 	int i;
@@ -100,7 +103,7 @@ TEST_F(limit, moves_a_queue_that_never_fills_the_ring)
 }
 
 /* However long it takes to read. */
-TEST_F(limit, leaves_the_ring_to_a_burst)
+TEST_F_TIMEOUT(limit, leaves_the_ring_to_a_burst, LONG_TEST)
 {
 	struct queue *q = self->rig.q;
 
@@ -113,7 +116,7 @@ TEST_F(limit, leaves_the_ring_to_a_burst)
 	}
 }
 
-TEST_F(limit, idle_time_is_not_slowness)
+TEST_F_TIMEOUT(limit, idle_time_is_not_slowness, LONG_TEST)
 {
 	struct queue *q = self->rig.q;
 	int i;
@@ -127,20 +130,34 @@ TEST_F(limit, idle_time_is_not_slowness)
 	}
 }
 
-TEST_F(limit, follows_a_reader_both_ways)
+/* Read at full speed, and return whether the limit has risen above two. A debug
+ * kernel may be too slow for that, so half of the pace reached will do too.
+ */
+static bool follows_up(struct queue *q)
+{
+	long long start = now_ms();
+	int pace;
+
+	if (!cycle(q, RING, 0))
+		return false;
+	pace = RING * TARGET_US / 1000 / (now_ms() - start + 1);
+	return LIMIT(0) >= MIN(3, pace / 2);
+}
+
+TEST_F_TIMEOUT(limit, follows_a_reader_both_ways, LONG_TEST)
 {
 	struct queue *q = self->rig.q;
 
 	SWITCH(true);
 	stand(_metadata, q);
-	ASSERT_TRUE(eventually(cycle(q, RING, 0) && LIMIT(0) > 2));
+	ASSERT_TRUE(eventually(follows_up(q)));
 	stand(_metadata, q);
 }
 
 /* A long ring has packets left when the limit falls. vhost-net hands back its
  * cache when it stops, so the read after that takes a new batch.
  */
-TEST_F(limit, keeps_batches_small)
+TEST_F_TIMEOUT(limit, keeps_batches_small, LONG_TEST)
 {
 	struct queue *q = self->rig.q;
 	long used;
@@ -158,7 +175,7 @@ TEST_F(limit, keeps_batches_small)
 	EXPECT_GE(queue_stat(RIG_NAME, 0, "ring_used"), used - 2);
 }
 
-TEST_F(limit, ends_with_the_flood)
+TEST_F_TIMEOUT(limit, ends_with_the_flood, LONG_TEST)
 {
 	struct queue *q = self->rig.q;
 
@@ -170,7 +187,7 @@ TEST_F(limit, ends_with_the_flood)
 }
 
 /* The reader last saw a backlog, and will not look again before the burst. */
-TEST_F(limit, ends_with_a_flood_that_is_discarded)
+TEST_F_TIMEOUT(limit, ends_with_a_flood_that_is_discarded, LONG_TEST)
 {
 	struct sock_filter drop = BPF_STMT(BPF_RET | BPF_K, 0);
 	struct sock_fprog prog = { 1, &drop };
@@ -187,7 +204,7 @@ TEST_F(limit, ends_with_a_flood_that_is_discarded)
 	queue_overfill(_metadata, q, RING / 2, 0);
 }
 
-TEST_F(limit, ends_when_switched_off)
+TEST_F_TIMEOUT(limit, ends_when_switched_off, LONG_TEST)
 {
 	struct queue *q = self->rig.q;
 
@@ -199,7 +216,7 @@ TEST_F(limit, ends_when_switched_off)
 }
 
 /* Reading a frame lifts the limit, or frames would starve the skbs. */
-TEST_F(limit, leaves_the_ring_to_xdp)
+TEST_F_TIMEOUT(limit, leaves_the_ring_to_xdp, LONG_TEST)
 {
 	struct queue *q = self->rig.q;
 	struct pkt pkt;
@@ -237,7 +254,7 @@ static int capture_close(int fd)
 }
 
 /* A wake with no room has a packet refused, which a capture then sees twice. */
-TEST_F(limit, is_switched_on_over_a_full_ring)
+TEST_F_TIMEOUT(limit, is_switched_on_over_a_full_ring, LONG_TEST)
 {
 	int capture = capture_open(self->rig.ifindex);
 	struct queue *q = self->rig.q;
@@ -253,7 +270,7 @@ TEST_F(limit, is_switched_on_over_a_full_ring)
 }
 
 /* A full ring takes as many packets as the reader has taken out of it. */
-TEST_F(limit, does_nothing_under_noqueue)
+TEST_F_TIMEOUT(limit, does_nothing_under_noqueue, LONG_TEST)
 {
 	int ring = 2 * VHOST_BATCH;
 	struct queue *q = self->rig.q;

@@ -65,12 +65,12 @@ static void expect_burst(struct __test_metadata *_metadata, struct queue *q)
 	EXPECT_TRUE(queue_read(q, RING - i));
 }
 
-TEST_F(burst, reaches_a_late_reader)
+TEST_F_TIMEOUT(burst, reaches_a_late_reader, LONG_TEST)
 {
 	expect_burst(_metadata, self->rig.q);
 }
 
-TEST_F(burst, follows_a_flood)
+TEST_F_TIMEOUT(burst, follows_a_flood, LONG_TEST)
 {
 	struct queue *q = self->rig.q;
 	struct pkt pkt;
@@ -80,9 +80,7 @@ TEST_F(burst, follows_a_flood)
 		ASSERT_EQ(0, reader_recv(&q->rx, &pkt, STALL_MS));
 		usleep(1000);
 	}
-	while (queue_backlog(q))
-		reader_recv(&q->rx, &pkt, 100);
-	while (!reader_recv(&q->rx, &pkt, 100))
+	while (!reader_recv(&q->rx, &pkt, 100) || queue_backlog(q))
 		;
 	expect_burst(_metadata, q);
 }

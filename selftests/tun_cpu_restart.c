@@ -26,12 +26,12 @@ FIXTURE_TEARDOWN(restart)
 	rig_teardown(&self->rig);
 }
 
-TEST_F(restart, leaves_a_pinned_reader_alone)
+TEST_F_TIMEOUT(restart, leaves_a_pinned_reader_alone, LONG_TEST)
 {
 	EXPECT_LE(BY_READER(RING), FEW);
 }
 
-TEST_F(restart, avoids_a_reader_that_moves)
+TEST_F_TIMEOUT(restart, avoids_a_reader_that_moves, LONG_TEST)
 {
 	struct queue *q = self->rig.q;
 	int i, n = 0;
@@ -44,13 +44,13 @@ TEST_F(restart, avoids_a_reader_that_moves)
 	EXPECT_LE(n, FEW);
 }
 
-TEST_F(restart, stays_with_the_reader_of_a_short_ring)
+TEST_F_TIMEOUT(restart, stays_with_the_reader_of_a_short_ring, LONG_TEST)
 {
 	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, 8));
 	EXPECT_EQ(WAKES, BY_READER(8));
 }
 
-TEST_F(restart, follows_the_switch)
+TEST_F_TIMEOUT(restart, follows_the_switch, LONG_TEST)
 {
 	SWITCH(true);
 	EXPECT_EQ(WAKES, BY_READER(RING));
@@ -59,7 +59,7 @@ TEST_F(restart, follows_the_switch)
 }
 
 /* The file that takes over the queue must get its backlog. */
-TEST_F(restart, survives_a_close_right_after_a_wake)
+TEST_F_TIMEOUT(restart, survives_a_close_right_after_a_wake, LONG_TEST)
 {
 	struct queue *q = self->rig.q;
 

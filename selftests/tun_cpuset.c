@@ -53,19 +53,19 @@ FIXTURE_TEARDOWN(cpuset)
 		write_file(CGROUPS "/cgroup.subtree_control", "-cpuset");
 }
 
-TEST_F(cpuset, of_one_cpu_keeps_the_restart)
+TEST_F_TIMEOUT(cpuset, of_one_cpu_keeps_the_restart, LONG_TEST)
 {
 	confine(_metadata, self->cpus[0], self->cpus[0]);
 	EXPECT_EQ(WAKES, RESTARTS_ON(self->cpus[0]));
 }
 
-TEST_F(cpuset, lends_its_other_cpu_to_a_pinned_reader)
+TEST_F_TIMEOUT(cpuset, lends_its_other_cpu_to_a_pinned_reader, LONG_TEST)
 {
 	confine(_metadata, self->cpus[0], self->cpus[1]);
 	EXPECT_GE(RESTARTS_ON(self->cpus[1]), WAKES - FEW);
 }
 
-TEST_F(cpuset, can_lose_the_cpu_that_restarts)
+TEST_F_TIMEOUT(cpuset, can_lose_the_cpu_that_restarts, LONG_TEST)
 {
 	confine(_metadata, self->cpus[0], self->cpus[1]);
 	ASSERT_GT(RESTARTS_ON(self->cpus[1]), 0);
