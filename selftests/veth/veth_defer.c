@@ -8,6 +8,7 @@
 
 #define BURST	900
 #define LIMIT	9
+#define HOLD_TIME "queues/tx-0/byte_queue_limits/hold_time"
 
 static void setup(struct __test_metadata *_metadata, struct pair *p,
 		  const char *qdisc)
@@ -122,6 +123,8 @@ TEST_F(polled, limit_grows_to_bridge_a_pause)
 	ASSERT_EQ(0, pair_fix_limit(p, 2) ?: pair_hold(p));
 	ASSERT_EQ(BURST, sender_burst(&p->sender, BURST));
 	ASSERT_EQ(0, txq_set_limit(p, 0, "max", RING_SIZE));
+	/* On a slow machine, the limit could fall again before it is read. */
+	ASSERT_EQ(0, end_write(&p->tx, HOLD_TIME, "60000"));
 
 	/* With no deferral, one busy poll hands back to ordinary polls. */
 	ASSERT_EQ(0, pair_defer(p, "0"));

@@ -201,9 +201,14 @@ void device_xdp(bool on)
 	xdp_resume();
 }
 
+bool has_private_flag(const char *name)
+{
+	return ethtool_find(DEVICE, ETH_SS_PRIV_FLAGS, name) >= 0;
+}
+
 void set_private_flag(const char *name, bool on)
 {
-	if (ethtool_find(DEVICE, ETH_SS_PRIV_FLAGS, name) < 0)
+	if (!has_private_flag(name))
 		fail("this kernel's tun has no private flag %s", name);
 
 	note("%s %s", name, on ? "on" : "off");

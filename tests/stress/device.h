@@ -16,6 +16,7 @@ void device_resize(int ring);
 void device_qdisc(enum qdisc qdisc);
 void device_graft(int queue);
 void device_xdp(bool on);
+bool has_private_flag(const char *name);
 void set_private_flag(const char *name, bool on);
 bool device_limited(void);
 void grace_period(void);

@@ -263,7 +263,7 @@ static bool op_force_spare(void)
 
 static bool op_restart(void)
 {
-	if (ethtool_find(DEVICE, ETH_SS_PRIV_FLAGS, "local-restart") < 0)
+	if (!has_private_flag("local-restart"))
 		return false;
 
 	set_private_flag("local-restart", one_in(4));
