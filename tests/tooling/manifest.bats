@@ -80,7 +80,7 @@ ask()
 @test "a base refuses the series that it cannot take; two stand alone" {
 	cd "$REAL"
 	refused 'tun-restart is not available for Linux 6.1' make -s list BASE=6.1 SERIES=tun-restart
-	refused 'Add BASE=7.3' make -s list SERIES=tun-lossless
+	refused 'Add BASE=7.3' make -s list BASE=7.2 SERIES=tun-lossless
 	[ "$(make -s list BASE=7.3 SERIES=tun-controls | cut -d/ -f2 | uniq | xargs)" = \
 	  'tun-fixes tun-lossless tun-controls' ]
 	[ "$(make -s list BASE=net-next SERIES=tun-napi-cache | cut -d/ -f2 | uniq | xargs)" = \
