@@ -8,8 +8,8 @@ REFUSE_KDIR = printf '%s\n' 'error: make $@ cannot use KDIR; it works on the pin
 	'  Leave KDIR out. To test your tree, run make apply and build it there.' >&2; exit 1
 
 # Hand variables to the scripts as typed: make would expand a $(...) in them.
-VARIABLES := BASE SERIES CONFIG CACHE_DIR ACCEL GIT_URL TEST PATCH CHECK KDIR \
-	BRANCH V RFC SIGNOFF REPLIES MUTANT DURATION SEED QUEUES RING DEV
+VARIABLES := BASE SERIES CONFIG ARCH CACHE_DIR ACCEL GIT_URL DEBIAN_MIRROR TEST PATCH \
+	CHECK KDIR RANGE BRANCH V RFC SIGNOFF REPLIES MUTANT DURATION SEED QUEUES RING DEV
 VARIABLES += BENCH CASE VARIANT KERNELS ROUNDS RESULTS RESUME
 $(foreach v,$(VARIABLES),$(if $(filter undefined,$(origin $v)),, \
 	$(eval override $v := $$(value $v))$(eval export $v)))

@@ -15,7 +15,7 @@ install_headers()
 {
 	local ids
 
-	ids=$(base_git rev-parse "$1:include/uapi" "$1:arch/x86/include/uapi")
+	ids=$(base_git rev-parse "$1:include/uapi" "$1:arch/$(arch_field kernel)/include/uapi")
 	[ "$(cat "$OBJ/ids" 2>/dev/null)" != "$ids" ] || return 0
 	rm -f "$OBJ/ids"
 	kmake -s headers
@@ -41,7 +41,7 @@ build_folder()
 {
 	local out=$SCRATCH/programs names
 	local make=(env -i PATH=/usr/bin:/bin LC_ALL=C make -s -k -C "$WORK/src/$1" OUTPUT="$out"
-		    KHDR_INCLUDES="-isystem $OBJ/usr/include")
+		    KHDR_INCLUDES="-isystem $OBJ/usr/include" CC="${CROSS}gcc")
 
 	rm -rf "$out"
 	mkdir "$out"

@@ -68,7 +68,7 @@ scan()
 			includes+=(-I "$BASE_DIR/src/${dir%/*}")
 	done
 	[ ${#todo[@]} -gt 0 ] || exit 0
-	for dir in {arch/x86/,}include{,/uapi}; do
+	for dir in {"arch/$(arch_field kernel)/",}include{,/uapi}; do
 		includes+=(-I "$BASE_DIR/src/$dir")
 	done
 

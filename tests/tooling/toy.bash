@@ -20,6 +20,7 @@ toy_setup()
 	mkdir -p "$PROJECT/patches" "$UPSTREAM"
 	cp -r "$root/Makefile" "$root/scripts" "$PROJECT"
 	rm "$PROJECT"/scripts/bases/*
+	sed -i -E '/^(options|without) /d' "$PROJECT"/scripts/arch/*
 	echo CONFIG_TOY=y >"$PROJECT/scripts/configs/plain.config"
 
 	cp "$BATS_TEST_DIRNAME/toy.mk" "$UPSTREAM/Makefile"

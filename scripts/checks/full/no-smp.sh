@@ -3,7 +3,8 @@
 
 applies()
 {
-	touches_kernel_code
+	touches_kernel_code || return
+	[ "$ARCH" = x86_64 ] || { echo "it is for ARCH=x86_64"; false; }
 }
 
 check()

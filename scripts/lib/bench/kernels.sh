@@ -29,8 +29,8 @@ kernels_parse()
 		label=${word%%=*}
 		[[ $word == *=* ]] || label=$(basename -- "$word")
 		if [[ $spec == */* ]]; then
-			[ -f "$spec/bzImage" ] ||
-				die "KERNELS: there is no bzImage in '$spec'" \
+			[ -f "$spec/$(arch_field image)" ] ||
+				die "KERNELS: there is no $(arch_field image) in '$spec'" \
 				    "Give a folder that scripts/kernel printed."
 		elif [ "$word" != running ]; then
 			KERNELS=${spec%+long} choose KERNELS "${names[@]}"
@@ -110,6 +110,6 @@ kernel_description()
 		uname -sr
 	else
 		echo "Linux $(sed -n 's/^# Linux.* \(.*\) Kernel Configuration/\1/p' \
-			"$dir/config" 2>/dev/null), image $(digest <"$dir/bzImage")"
+			"$dir/config" 2>/dev/null), image $(digest <"$dir/$(arch_field image)")"
 	fi
 }

@@ -4,12 +4,12 @@
 # check_build, after setting any of these:
 . "${BASH_SOURCE%/*}/../guest/kbuild.sh"
 
-BUILD_OPTIONS=()	# config lines that override the plain config
+BUILD_OPTIONS=()	# config lines that override those of $CONFIG
 BUILD_MAKE=(HOSTCC="ccache gcc") # arguments to make that shape the build folder
 BUILD_EXTRA=()		# arguments to make that do not
 BUILD_WITH=()		# sources to build even if untouched
 BUILD_WITHOUT=()	# sources that this config does not build
-BUILD_TOOLS=(gcc)	# programs whose version decides the result
+BUILD_TOOLS=()		# programs beside gcc whose version decides the result
 
 BUILD_PATHS=('*.[ch]' ':!tools' ':!scripts' ':!samples' ':!Documentation')
 
@@ -43,7 +43,7 @@ build_sources()
 
 build_options()
 {
-	{ config_lines plain; printf '%s\n' "${BUILD_OPTIONS[@]}"; } | last_options
+	{ config_lines "$CONFIG"; printf '%s\n' "${BUILD_OPTIONS[@]}"; } | last_options
 }
 
 # compile COMMIT OBJECT...: print all that the tools say.
@@ -77,7 +77,7 @@ compile()
 # Make the paths in a tool's output relative to the kernel tree.
 relative_paths()
 {
-	sed -E "s,(^|[ '])($BASE_DIR/work/check/src/|(\.\./)+src/|\./),\1,g"
+	sed -E "s,(^|[ '])($BASE_DIR/work/check[^/]*/src/|(\.\./)+src/|\./),\1,g"
 }
 
 build_findings()
@@ -94,7 +94,7 @@ build_findings()
 		echo "${objects[*]} ${BUILD_MAKE[*]} ${BUILD_EXTRA[*]}"
 		[ "$commit" != "$COMMIT" ] || touched "${BUILD_PATHS[@]}" | matching '\.h$'
 		build_options
-		for tool in "${BUILD_TOOLS[@]}"; do "$tool" --version; done
+		for tool in "${CROSS}gcc" "${BUILD_TOOLS[@]}"; do "$tool" --version; done
 		declare -f compile inspect kmake kconfigure
 	} | digest)
 	if [ ! -e "$memo" ]; then
@@ -116,6 +116,6 @@ build_findings()
 
 check_build()
 {
-	need "${BUILD_TOOLS[@]}" ccache make
+	need "${CROSS}gcc" "${BUILD_TOOLS[@]}" ccache make
 	new_findings build_findings
 }

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The pinned base: its data file, and its git repository in the cache.
-. "${BASH_SOURCE%/*}/lists.sh"
+. "${BASH_SOURCE%/*}/arch.sh"
 
 BASE_KEYS=(package version suites sha256 release-url fallback-suites url commit
 	   megabytes prerequisites provides supports backport-of port-of omits
@@ -113,7 +113,7 @@ own_commit()
 # Runs with different values of $WORKSPACE do not wait for each other.
 checkout()
 {
-	local name=$1${WORKSPACE:+-$(digest <<<"$WORKSPACE")} commit=$2
+	local name=$1$ARCH_SUFFIX${WORKSPACE:+-$(digest <<<"$WORKSPACE")} commit=$2
 
 	WORK=$BASE_DIR/work/$name
 	lock "${BASE_DIR##*/}-$name"

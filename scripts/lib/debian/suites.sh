@@ -18,6 +18,10 @@ mirror_of()
 	if [[ $1 == *-security ]]; then
 		release+=-security folder+=-security label+=-Security
 	fi
+	if [ -n "${DEBIAN_MIRROR:-}" ]; then
+		echo "${DEBIAN_MIRROR%/}${folder#debian}"
+		return
+	fi
 	# shellcheck disable=SC2016 # apt's own placeholder
 	mirror=$(apt-get indextargets --no-release-info --format \
 		 '$(RELEASE) $(REPO_URI)' |
@@ -28,8 +32,14 @@ mirror_of()
 			   "Label: $label" | sed -n 1p)}
 	[ -n "$mirror" ] ||
 		die "apt knows no $label mirror" \
-		    "Add one to apt's sources, and run 'apt-get update'."
+		    "Set DEBIAN_MIRROR to the URL of one, or add it to apt's sources."
 	echo "$mirror"
+}
+
+# knows_mirror SUITE
+knows_mirror()
+{
+	type apt-get &>/dev/null && (mirror_of "$1") &>/dev/null
 }
 
 # suite_sources TYPE SUITE...: their lines for a sources.list.
@@ -48,12 +58,15 @@ suite_sources()
 # suite_open TYPE SUITE...: index the suites, as "deb" or "deb-src".
 suite_open()
 {
-	mkdir -p "$SCRATCH"/apt/{lists/partial,cache}
+	type apt-get &>/dev/null ||
+		die "this needs files from Debian, and so apt-get" \
+		    "Use the Containerfile: see docs/building.md."
+	mkdir -p "$SCRATCH"/apt/{lists/partial,cache/archives/partial}
 	suite_sources "$@" >"$SCRATCH/apt/sources.list"
 	suite_apt apt-get update
 }
 
-# suite_apt apt-get|apt-cache ARGUMENT...
+# suite_apt apt-get|apt-cache ARGUMENT...: for $SUITE_ARCH, if that is set.
 suite_apt()
 {
 	"$1" -o Dir::Etc::sourcelist="$SCRATCH/apt/sources.list" \
@@ -61,7 +74,9 @@ suite_apt()
 	     -o Dir::State::lists="$SCRATCH/apt/lists" \
 	     -o Dir::State::status=/dev/null -o Dir::Cache="$SCRATCH/apt/cache" \
 	     -o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none \
-	     -o APT::Default-Release= "${@:2}"
+	     -o APT::Default-Release= \
+	     ${SUITE_ARCH:+-o APT::Architecture="$SUITE_ARCH" -o APT::Architectures="$SUITE_ARCH"} \
+	     "${@:2}"
 }
 
 unpack_busybox()

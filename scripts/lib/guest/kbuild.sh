@@ -10,16 +10,19 @@ last_options()
 		     !seen[substr($0, RSTART, RLENGTH)]++' | tac
 }
 
-# config_lines NAME: the options of a config. It adds to "plain", and to the
-# configs on a line "# includes: NAME...".
+# config_lines NAME: the options of a config. It adds to those of $ARCH, to
+# "plain", and to the configs on a line "# includes: NAME...".
 config_lines()
 {
 	local dir=$ROOT/scripts/configs name
 
-	for name in plain $(sed -n 's/\r//; s/^# includes://p' "$dir/$1.config") "$1"; do
-		cat "$dir/$name.config"
-		echo
-	done | last_options
+	{
+		arch_options
+		for name in plain $(sed -n 's/\r//; s/^# includes://p' "$dir/$1.config") "$1"; do
+			cat "$dir/$name.config"
+			echo
+		done
+	} | last_options
 }
 
 # kmake ARGUMENT...: make, from $WORK/src into $OBJ (default $WORK/obj), in a
@@ -32,7 +35,8 @@ kmake()
 	    KBUILD_BUILD_USER=build KBUILD_BUILD_HOST=build \
 	    KBUILD_BUILD_VERSION=1 KBUILD_BUILD_TIMESTAMP=1970-01-01 \
 		make -C "$WORK/src" O="${OBJ:-$WORK/obj}" -j"$(nproc)" \
-		     --no-print-directory CC="ccache gcc" "$@"
+		     --no-print-directory ARCH="$(arch_field kernel)" \
+		     CROSS_COMPILE="$CROSS" CC="ccache ${CROSS}gcc" "$@"
 }
 
 # kconfigure OPTIONS [MAKE-ARGUMENT...]: tinyconfig plus the lines in OPTIONS.

@@ -14,13 +14,14 @@ program()
 
 	name=$(basename -- "$1" .c)
 	key=$({
-		echo "$BASE_DIR ${flags[*]}"
+		echo "$BASE_DIR ${CROSS}gcc ${flags[*]}"
+		cat "$BASE_DIR"/src/tools/testing/selftests/*.h </dev/null
 		cat -- "$@" "$(dirname -- "$1")"/*.h "$ROOT"/selftests/*/*.h
 	} | digest)
 	dir=$CACHE_DIR/programs/$key
 	if [ ! -x "$dir/$name" ]; then
 		mkdir -p "$dir"
-		gcc "${flags[@]}" -I"$ROOT/selftests/lib" \
+		"${CROSS}gcc" "${flags[@]}" -I"$ROOT/selftests/lib" \
 		    -I"$BASE_DIR/src/tools/testing/selftests" \
 		    -o "$dir/$name.$BASHPID" "$@" ||
 			die "cannot compile $1" "See the messages above."
@@ -67,12 +68,16 @@ build_kernel_selftests()
 	kmake headers
 	env -i PATH=/usr/bin:/bin make -C "$WORK/src/tools/testing/selftests/net" \
 		-j"$(nproc)" OUTPUT="$dir" KHDR_INCLUDES="-isystem $WORK/obj/usr/include" \
+		CC="${CROSS}gcc" AR="${CROSS}ar" USERLDFLAGS=-static \
 		YNL_GENS='rt-addr rt-link rt-neigh rt-route' "$dir/tap" "$dir/tun"
 }
 
 # Build the base's own tap and tun selftests, and print their folder.
 kernel_selftests()
 {
-	cached "$BASE_DIR/selftests" "Building the kernel's selftests" build_kernel_selftests
-	echo "$BASE_DIR/selftests"
+	local dir
+
+	dir=$BASE_DIR/selftests$ARCH_SUFFIX-$(base_git rev-parse base:tools base:include/uapi | digest)
+	cached "$dir" "Building the kernel's selftests" build_kernel_selftests
+	echo "$dir"
 }

@@ -4,7 +4,7 @@
 
 fetch_base()
 {
-	SERIES=all "$ROOT/scripts/packages" build
+	SERIES=all "$ROOT/scripts/packages" source
 	SERIES=all "$ROOT/scripts/fetch"
 	need_space 20
 }
