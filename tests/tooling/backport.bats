@@ -183,12 +183,16 @@ old_words()
 	echo 2.5 >VERSION
 	commit
 	touch untracked
-	first=$(scripts/dist)
+	first=$(CACHE_DIR=$BATS_TEST_TMPDIR/empty scripts/dist)
+	[ ! -e "$BATS_TEST_TMPDIR/empty/bases" ]
 	[ "$(tar -tf "$first" | cut -d/ -f1 | sort -u)" = tun-backpressure-2.5 ]
 	tar -xf "$first" -C "$BATS_TEST_TMPDIR"
 	cd "$BATS_TEST_TMPDIR/tun-backpressure-2.5"
 	[ "$(echo mbox/*)" = "mbox/backpressure-old.mbox mbox/backpressure.mbox" ]
 	[[ ! -e untracked && ! -e .git ]]
+	toy_git checkout -q --detach old
+	toy_git am --empty=drop "$PWD/mbox/backpressure-old.mbox"
+	[ "$(grep '^[a-z]' "$UPSTREAM/source" | xargs)" = "eight one two" ]
 	[ "$(old_words)" = "eight one two" ]
 
 	chmod -R go= .

@@ -126,15 +126,29 @@ noted_message()
 	printf '%s\n' "$(message_of "$1")" ${notes:+--- "$notes"}
 }
 
+# stored_diff PATCH: the end of its mail, without the files that the base omits.
+stored_diff()
+{
+	mail_part "$1" diff | LC_ALL=C awk -v omit=" ${BASE_OMIT[*]} " '
+	!started && /^(diff -|Index: |--- [^ ])/ { started = keep = 1 }
+	/^diff --git / { keep = !index(omit, " --exclude=" substr($3, 3) " ") }
+	keep' >"$SCRATCH/diff"
+	echo ---
+	base_git apply --stat --summary "$SCRATCH/diff"
+	echo
+	cat "$SCRATCH/diff"
+}
+
 # mail_file COMMIT NUMBER HEADERS [BODY-FILE]: write one mail of the thread. Part
-# of write_thread, whose folder, thread, prefix, count and first it uses.
+# of write_thread, whose folder, thread, prefix, count, first and patch it uses.
 mail_file()
 {
 	local file encoding=8bit name number='' body=${4:-$SCRATCH/body}
 
 	[ "$count" -eq 1 ] || printf -v number ' %0*d/%d' ${#count} "$2" "$count"
-	file=$(format_commit "$1" "$2" "$SCRATCH/mails" "$3" --subject-prefix="$prefix$number")
+	file=$(format_commit "$1" "$2" "$SCRATCH/mails" "$3" --always --subject-prefix="$prefix$number")
 	[ -n "${4:-}" ] || sed '1,/^$/d' "$file" >"$body"
+	[[ -n ${4:-} || -z ${THREAD_STORED:-} ]] || stored_diff "$patch" >>"$body"
 	[[ $2 -ne $first || -z $THREAD_BASE ]] || printf '\n%s\n' "$THREAD_BASE" >>"$body"
 	# b4 takes any line that starts with "From " for the next mail.
 	if grep -q '^>*From ' "$body"; then
@@ -166,6 +180,7 @@ mail_file()
 #   THREAD_CHANGES   what goes under the letter's "---"
 #   THREAD_BASE      the lines that end the first mail
 #   THREAD_HEADERS   To and Cc for every mail; if empty, each patch has its own
+#   THREAD_STORED    if set, the commits are empty, and the diffs are the files' own
 write_thread()
 {
 	local name=$1 folder=$2 top=$3 start thread prefix count first=0 commit i=0
@@ -181,7 +196,7 @@ write_thread()
 	thread=$(date -u +%Y%m%d%H%M%S).$RANDOM$RANDOM-$name-v$V
 	if [ -n "${SOURCE_DATE_EPOCH:-}" ]; then
 		local -x GIT_AUTHOR_DATE="@$SOURCE_DATE_EPOCH +0000"
-		thread=$SOURCE_DATE_EPOCH.$(digest <<<"$top $THREAD_LETTER")-$name-v$V
+		thread=$SOURCE_DATE_EPOCH.$({ echo "$top $THREAD_LETTER"; cat -- "$@"; } | digest)-$name-v$V
 	fi
 	if [ -z "${SENDER_EMAIL:-}" ]; then
 		local SENDER_NAME SENDER_EMAIL
