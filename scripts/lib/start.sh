@@ -3,8 +3,8 @@
 . "${BASH_SOURCE%/*}/guest/kbuild.sh"
 . "${BASH_SOURCE%/*}/queue/series.sh"
 
-# start [any-folder]: load the bases and the manifests, and check ARCH, BASE,
-# SERIES and CONFIG. With that word, SERIES may be a folder that has no cover letter.
+# start [any-folder]: load the bases and the manifests, and check BASE, SERIES
+# and CONFIG. With that word, SERIES may be a folder that has no cover letter.
 # shellcheck disable=SC2120
 start()
 {

@@ -105,3 +105,24 @@ fetched()
 	grep -e 'install.* --no-remove' apt-said
 	[ "$(grep -c busybox apt-said)" -eq 0 ]
 }
+
+@test "with no Debian mirror, the upstream release is taken" {
+	mkdir bin
+	printf '#!/bin/sh\n' >bin/apt-get
+	chmod +x bin/*
+	PATH=$PWD/bin:$PATH fetched 'upstream 1.9'
+}
+
+@test "without apt, only a missing program is refused" {
+	mkdir bin
+	ln -s /usr/bin/* bin
+	rm bin/{apt-get,dpkg*,bison}
+	PATH=$PWD/bin fetched 'upstream 1.9'
+	PATH=$PWD/bin refused "bison (Debian's package bison)" make
+}
+
+@test "an architecture may go by another name, and an unknown one is refused" {
+	[[ $(make -s help ARCH=aarch64) == *'(now arm64)'* ]]
+	refused "unknown ARCH 'vax'" make ARCH=vax
+	ARCH=vax make list
+}

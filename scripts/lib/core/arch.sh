@@ -10,7 +10,7 @@ arch_field()
 	value "arch/$ARCH" "$1"
 }
 
-# Check ARCH, which is this machine's by default. CROSS is the prefix of its
+# Set ARCH, which is this machine's by default. CROSS is the prefix of its
 # compiler, and ARCH_SUFFIX ends the names of its files; both are empty if native.
 # shellcheck disable=SC2034 # for the other libraries
 load_arch()
@@ -24,10 +24,9 @@ load_arch()
 		! among "$ARCH" "${VALUES[arch/$name/names]}" || ARCH=$name
 		! among "$native" "${VALUES[arch/$name/names]}" || native=$name
 	done
-	choose_stem ARCH "$ROOT/scripts/arch" .arch
 	export ARCH
 	CROSS='' ARCH_SUFFIX=''
-	[ "$ARCH" = "$native" ] || CROSS=${VALUES[arch/$ARCH/cross]} ARCH_SUFFIX=-$ARCH
+	[ "$ARCH" = "$native" ] || CROSS=$(arch_field cross) ARCH_SUFFIX=-$ARCH
 }
 
 # For a target whose guest runs more of this machine's programs than a foreign
@@ -46,11 +45,13 @@ arch_options()
 	arch_field without | xargs -r printf '# CONFIG_%s is not set\n'
 }
 
-# What it takes to build and boot it, as lines of a package list.
+# What it takes to build and boot it, as lines of a package list. A target that
+# builds nothing does not get here, and works whatever ARCH is.
 arch_packages()
 {
 	local compiler library
 
+	choose_stem ARCH "$ROOT/scripts/arch" .arch
 	echo "$(arch_field qemu-package) = $(arch_field qemu)"
 	read -r compiler library <<<"$(arch_field cross-packages)"
 	[ -z "$CROSS" ] || printf '%s\n' "$compiler = ${CROSS}gcc" "$library = -"
