@@ -137,7 +137,20 @@ wait_for_cpu()
 	while [ "$(jobs -rp | wc -l)" -ge "$(nproc)" ]; do wait -n || true; done
 }
 
-# Print the time since START until the process PID is gone.
+# progress_text SECONDS LINES: with $STEP_LINES, which is about the length of the
+# whole log, a fraction and the time left.
+progress_text()
+{
+	local all=${STEP_LINES:-0}
+
+	if (($2 * 10 < all || $2 >= all)); then
+		echo "$1 s, $2${STEP_LINES:+ of about $all} steps"
+	else
+		echo "$2 of about $all steps, $((($1 * (all - $2) / $2 + 59) / 60)) min left"
+	fi
+}
+
+# Print the progress since START until the process PID is gone.
 show_progress()
 {
 	local title=$1 log=$2 start=$3 pid=$4 elapsed shown=0
@@ -145,11 +158,10 @@ show_progress()
 	while sleep 1 2>/dev/null >&2 && kill -0 "$pid" 2>/dev/null; do
 		elapsed=$((SECONDS - start))
 		if [ -t 2 ]; then
-			printf '\r\033[K%s: %d s, %d log lines' \
-			       "$title" "$elapsed" "$(wc -l <"$log")" >&2
+			printf '\r\033[K%s: %s' "$title" "$(progress_text "$elapsed" "$(wc -l <"$log")")" >&2
 		elif ((elapsed >= shown + 30)); then
 			shown=$elapsed
-			say "$title: $elapsed s, $(wc -l <"$log") log lines"
+			say "$title: $(progress_text "$elapsed" "$(wc -l <"$log")")"
 		fi
 	done
 }
