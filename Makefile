@@ -1,11 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0
 # Each target runs the script of the same name in scripts/.
 
-# A KDIR in the environment may be meant for something else.
-KDIR_GIVEN := $(and $(findstring command,$(origin KDIR)),$(value KDIR),1)
-KDIR_TARGETS := apply check check-full mail help
-REFUSE_KDIR = printf '%s\n' 'error: make $@ cannot use KDIR; it works on the pinned BASE' \
-	'  Leave KDIR out. To test your tree, run make apply and build it there.' >&2; exit 1
+# A KDIR in the environment is often meant for building modules, so only the targets
+# that need one take it from there.
+NEED_KDIR := apply mail rebase
+TAKE_KDIR := $(NEED_KDIR) demo test shell check check-full bisect stress bench help
+TAKE_RANGE := check check-full bisect help
+TYPED := $(foreach v,KDIR RANGE,$(and $(findstring command,$(origin $v)),$(value $v),$v))
+REFUSED = $(firstword $(foreach v,$(TYPED),$(if $(filter $@,$(TAKE_$v)),,$v)))
+REFUSE = printf '%s\n' 'error: make $@ cannot use $(REFUSED)' \
+	'  Leave it out. These targets take it: $(filter-out help,$(TAKE_$(REFUSED)))' >&2; exit 1
+UNTYPED = $(filter-out $(TYPED) $(if $(filter $@,$(NEED_KDIR)),KDIR),KDIR RANGE)
+NOTE = $(if $(filter $@,$(TAKE_$v)),$(if $(value $v), \
+	echo 'note: $v in the environment is not used; write make $@ $v=...' >&2;))
 
 # Hand variables to the scripts as typed: make would expand a $(...) in them.
 VARIABLES := BASE SERIES CONFIG ARCH CACHE_DIR ACCEL GIT_URL DEBIAN_MIRROR TEST PATCH \
@@ -21,7 +28,7 @@ TARGETS := $(shell sed -n 's/^\([a-z-]*\): *\#\#.*/\1/p' Makefile)
 .NOTPARALLEL:
 
 $(TARGETS):
-	@$(if $(and $(KDIR_GIVEN),$(filter-out $(KDIR_TARGETS),$@)),$(REFUSE_KDIR),scripts/$@)
+	@$(if $(REFUSED),$(REFUSE);) $(foreach v,$(UNTYPED),$(NOTE) unset $v;) scripts/$@
 
 demo:         ## (default) overload a tap with the flag off and on
 test:         ## run the selftests in a guest [TEST='program -t name']
@@ -29,8 +36,9 @@ shell:        ## open a prompt in the guest
 list:         ## print the patch files in the order applied
 check:        ## run netdev's checks on each patch [PATCH=n CHECK=name]
 check-full:   ## the same, with clang, i386 and more configs
-bisect:       ## build, boot and test each patch
+bisect:       ## build, boot and test each patch [KDIR=path RANGE=a..b]
 apply:        ## apply the series on a new branch of KDIR=path [BRANCH=name]
+rebase:       ## carry the series to the newer tree KDIR=path
 edit:         ## open the series as commits
 refresh:      ## write those commits back to patches/
 backport:     ## bring the copies for 6.12 and 6.1 up to date

@@ -9,6 +9,9 @@ allowed=(-e 'ERROR:MISSING_SIGN_OFF: '
 check()
 {
 	need perl
+	cd "$ROOT" || exit
+	[ -z "${BASE_TREE:-}" ] || PATCH_FILE=$(file_for_kdir "$PATCH_FILE")
+	! dropped "$PATCH_FILE" || return 0
 	cd "$SCRATCH" || exit
 	plain_mail "$ROOT/$PATCH_FILE" >"patch"
 	[ -z "$(matching '^Assisted-by:' patch | matching -vx 'Assisted-by: LLM')" ] ||

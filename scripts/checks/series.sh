@@ -2,13 +2,18 @@
 # netdev's rules for a series and its commit messages. Those for the whole
 # series are reported on the first patch that is posted.
 
+too_many()
+{
+	[ "$1" -le 15 ] || echo "$1 patches; netdev takes at most 15"
+}
+
 # whole_series NAME PATCH...
 whole_series()
 {
 	local name=$1 count=$(($# - 1)) cover patch
 
 	cover=$(series_file "$name" cover-letter.txt)
-	[ "$count" -le 15 ] || echo "$count patches; netdev takes at most 15"
+	too_many "$count"
 	[[ $(value "$name" tree) != net ||
 	   -n $(for patch in "${@:2}"; do fixes_of "$ROOT/$patch"; done) ]] ||
 		echo "a series for net needs a Fixes: tag"
@@ -54,6 +59,10 @@ check()
 
 	need codespell
 	message
+	if [ -z "$PATCH_SERIES" ]; then
+		[ "$COMMIT" != "${RANGE_COMMITS[0]}" ] || too_many ${#RANGE_COMMITS[@]}
+		return
+	fi
 	[ -z "$BASE_ORIGIN" ] || lister=series_patches
 	lines list "$lister" "$PATCH_SERIES"
 	[ "${list[0]:-}" != "$PATCH_FILE" ] || whole_series "$PATCH_SERIES" "${list[@]}"

@@ -34,7 +34,8 @@ commit_line()
 
 @test "a target that would ignore KDIR refuses it" {
 	refused 'make list cannot use KDIR' make list KDIR="$K"
-	refused 'make demo cannot use KDIR' make KDIR="$K"
+	refused 'make mbox cannot use KDIR' make mbox KDIR="$K"
+	refused 'make test cannot use RANGE' make test KDIR="$K" RANGE=a..b
 	KDIR=$K make list
 	make list KDIR=
 }

@@ -84,16 +84,16 @@ says()
 # caught CHECK TEXT...: the check fails on the last patch, with these findings.
 caught()
 {
-	run make -s check CHECK="$1" PATCH="$COUNT"
+	run make -s check CHECK="$1" PATCH="$COUNT" KDIR="${kdir:-}"
 	says "Patch $COUNT fails $1" '0 passed, 1 failed'
 	[ "$status" -ne 0 ]
-	output=$(<"out/check-7.2-planted-$COUNT-$1.tap")
+	output=$(<"out/check-${LABEL:-7.2}-planted-$COUNT-$1.tap")
 	says "not ok 1 patch $COUNT $1" "${@:2}"
 }
 
 clean()
 {
-	run make -s check CHECK="$1" PATCH="$COUNT"
+	run make -s check CHECK="$1" PATCH="$COUNT" KDIR="${kdir:-}"
 	says '1 passed, 0 failed'
 	[ "$status" -eq 0 ]
 }
@@ -227,7 +227,8 @@ hide()
 	git cat-file blob :scripts/get_maintainer.pl >"$kdir/scripts/get_maintainer.pl"
 	printf 'ALL\nL:\tlist@example.org\nF:\t*\n' | tee "$kdir/Kbuild" >"$kdir/MAINTAINERS"
 	kgit init -q
-	kgit commit -q --allow-empty --author='A <author@example.org>' -m 'net: break'
+	kgit add .
+	kgit commit -q --author='A <author@example.org>' -m 'net: break'
 	id=$(kgit rev-parse --short=12 HEAD)
 	echo 1 | put planted
 	commit '' "$(printf 'Fixes: %s ("net: %s")\n' "$id" break "$id" other 123456789abc none)"
@@ -236,7 +237,10 @@ hide()
 		says "Not checked, $name: " '0 passed, 0 failed'
 	done
 
-	export KDIR=$kdir
+	# A cache of its own, as the tree is copied there.
+	export CACHE_DIR=$BATS_TEST_TMPDIR/cache
+	sed -i /^prerequisites/d scripts/bases/7.2.base
+	LABEL=kdir
 	caught fixes "$id has another subject" '("net: none") is not in the history'
 	[ "$(grep -c '^# ' <<<"$output")" -eq 2 ]
 	cp patches/planted/1.patch out/mail/planted

@@ -7,7 +7,7 @@
 # why a patch that needs the check cannot have it. It can read:
 #
 #   PATCH_FILE       the patch, relative to the project
-#   PATCH_SERIES     the series that it is part of
+#   PATCH_SERIES     the series that it is part of; empty for a commit of $RANGE
 #   COMMIT, PARENT   the base with and without it
 #   COMMITS          the commits of all the patches in this run
 #   SCRATCH          an empty folder
@@ -48,7 +48,7 @@ touches()
 # Whether the patch goes to netdev.
 is_posted()
 {
-	[[ -z $BASE_ORIGIN && -z $(original_header "$PATCH_SERIES" "$PATCH_FILE" not-posted) ]]
+	[[ -n $PATCH_SERIES && -z $BASE_ORIGIN && -z $(original_header "$PATCH_SERIES" "$PATCH_FILE" not-posted) ]]
 }
 
 # The mail that "make mail" last wrote for the patch, if any.

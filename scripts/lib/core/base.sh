@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-# The pinned base: its data file, and its git repository in the cache.
+# The base: its data file, and its git repository in the cache.
 . "${BASH_SOURCE%/*}/arch.sh"
 
 BASE_KEYS=(package version suites sha256 release-url fallback-suites url commit
 	   megabytes prerequisites provides supports backport-of port-of omits
-	   options stock-kernel)
+	   options stock-kernel lacks requires)
 
 # base_field BASE KEY: one value of a base's file, or nothing.
 base_field()
@@ -29,12 +29,13 @@ home_base()
 
 load_bases()
 {
-	local name
+	local name tree=${BASE_TREE:-}
 
 	for name in $(stems "$ROOT/scripts/bases" .base); do
 		read_keys "$ROOT/scripts/bases/$name.base" "base/$name" "${BASE_KEYS[@]}"
 	done
 	switch_base "$BASE"
+	[ -z "$tree" ] || use_tree "$tree"
 }
 
 # switch_base NAME: set BASE and the BASE_ variables. Downloads nothing.
@@ -45,7 +46,10 @@ switch_base()
 {
 	local key
 
+	unset BASE_TREE
 	BASE=$1
+	# For messages, and for the names of logs
+	BASE_TITLE="Linux $BASE" BASE_LABEL=$BASE$ARCH_SUFFIX
 	choose_stem BASE "$ROOT/scripts/bases" .base
 	BASE_DIR=$CACHE_DIR/bases/$BASE-$(for key in version sha256 commit; do
 		base_field "$BASE" "$key"
@@ -59,6 +63,16 @@ switch_base()
 	# Options for git am, which leave out what the base "omits".
 	BASE_OMIT=()
 	for key in ${VALUES[base/$BASE/omits]}; do BASE_OMIT+=("--exclude=$key"); done
+}
+
+# use_tree PATH: the source is a copy of that git tree's, and $BASE says only which
+# form of the patches it takes.
+# shellcheck disable=SC2034 # for the other libraries
+use_tree()
+{
+	export BASE_TREE=$1 KDIR=$1
+	BASE_DIR=$CACHE_DIR/bases/kdir-$(digest <<<"$1")
+	BASE_TITLE=$1 BASE_LABEL=kdir$ARCH_SUFFIX
 }
 
 # on_base NAME COMMAND...

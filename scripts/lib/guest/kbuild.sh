@@ -43,10 +43,11 @@ kmake()
 # An option that Kconfig drops is an error.
 kconfigure()
 {
-	local options=$1 obj=${OBJ:-$WORK/obj} lost
+	local options=$1 obj=${OBJ:-$WORK/obj} lost stamp
 	shift
 
-	if [ "$(cat "$obj/options" 2>/dev/null)" != "$options $*" ]; then
+	stamp="$options $* $(base_git rev-parse base)"
+	if [ "$(cat "$obj/options" 2>/dev/null)" != "$stamp" ]; then
 		rm -f "$obj/options"
 		kmake "$@" tinyconfig
 		printf '%s\n' "$options" >>"$obj/.config"
@@ -56,5 +57,5 @@ kconfigure()
 	[ -z "$lost" ] ||
 		die "this kernel does not accept ${lost//$'\n'/ }" \
 		    "Add what it depends on to the file in scripts/configs/."
-	printf '%s\n' "$options $*" >"$obj/options"
+	printf '%s\n' "$stamp" >"$obj/options"
 }

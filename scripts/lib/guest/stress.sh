@@ -47,7 +47,7 @@ stress_prepare()
 
 	COMMIT=${2:-$("$ROOT/scripts/tree")}
 	base_git cat-file -e "$COMMIT^{commit}" 2>/dev/null ||
-		die "Linux $BASE has no commit '$COMMIT'" \
+		die "$BASE_TITLE has no commit '$COMMIT'" \
 		    "Give one that scripts/tree printed."
 	if ((RING > CORE_MAX_RING)); then
 		say "Lifting the core's limit of $CORE_MAX_RING on txqueuelen for this run"
@@ -87,6 +87,7 @@ stress_guest()
 stress_verdict()
 {
 	! grep -q '^not ok ' "$LOG" || echo "To repeat: make $1 SEED=$SEED DURATION=$DURATION" \
-		"QUEUES=$QUEUES RING=$RING BASE=$BASE SERIES=$SERIES CONFIG=$CONFIG"
+		"QUEUES=$QUEUES RING=$RING BASE=$BASE SERIES=$SERIES CONFIG=$CONFIG" \
+		${CROSS:+"ARCH=$ARCH"} ${BASE_TREE:+"KDIR=$(printf %q "$BASE_TREE")"}
 	totals_of "$LOG"
 }

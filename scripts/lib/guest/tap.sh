@@ -48,7 +48,7 @@ tap_summary()
 		failed_before = failed
 		next
 	}
-	/^# lockdep/ || (follow && /^#/) { print; next }
+	/^# (lockdep|running Linux)/ || (follow && /^#/) { print; next }
 	{ notes = notes $0 "\n" }
 	END { print passed + 0, failed + 0 >"/dev/fd/4" }' 4>&1 >&3 2>/dev/null); } 3>&1
 	totals "${counts% *}" "${counts#* }"

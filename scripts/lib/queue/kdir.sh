@@ -14,6 +14,7 @@ check_kdir()
 	[ -d "$KDIR" ] || die "there is no folder $KDIR" "Correct KDIR."
 	KDIR=$(realpath -- "$KDIR")
 	[[ -f $KDIR/Kbuild && -f $KDIR/MAINTAINERS ]] ||
+		{ kdir_is_git && kdir_git rev-parse HEAD:Kbuild HEAD:MAINTAINERS &>/dev/null; } ||
 		die "$KDIR is not a Linux kernel tree" \
 		    "Set KDIR to the top of one, where Kbuild and MAINTAINERS are."
 	[ ! -e "$KDIR/.git" ] || why=$(kdir_git rev-parse --git-dir 2>&1) ||
@@ -30,6 +31,19 @@ kdir_is_git()
 {
 	[ "$(kdir_git rev-parse --show-toplevel 2>/dev/null)" = "$KDIR" ] &&
 		kdir_git rev-parse -q --verify HEAD >/dev/null
+}
+
+need_committed_kdir()
+{
+	local changes
+
+	kdir_is_git ||
+		die "$KDIR is not the top of a git tree that has a commit" \
+		    "Commit its files, or use quilt: see docs/workflow.md."
+	changes=$(kdir_git -c color.status=never status --porcelain --untracked-files=no)
+	[ -z "$changes" ] ||
+		die "$KDIR has uncommitted changes: $(cut -c4- <<<"$changes" |
+			sed -n 1,5p | paste -sd' ')" "Commit or stash them. Nothing was changed."
 }
 
 # kdir_has_symbol NAME: whether it has a version of that series, ours or not.
@@ -56,7 +70,7 @@ kdir_sandbox()
 # has all their subjects.
 kdir_has_patches()
 {
-	local patch subject i
+	local patch i
 
 	kdir_is_git && kdir_sandbox || return 1
 	for ((i = $#; i > 0; i--)); do
@@ -65,11 +79,16 @@ kdir_has_patches()
 	done
 	[ "$i" -gt 0 ] || return 0
 
-	# About three releases. The newest mention decides.
-	kdir_git log -n 50000 --no-show-signature --format=%s >"$SCRATCH/recent"
-	for patch; do
-		subject=$(patch_field "$patch" Subject)
-		[ "$(grep -am1 -xF -e "$subject" -e "Revert \"$subject\"" "$SCRATCH/recent")" = \
-		  "$subject" ] || return 1
-	done
+	for patch; do kdir_has_subject "$patch" || return; done
+}
+
+# kdir_has_subject PATCH: in about three releases. The newest mention decides.
+kdir_has_subject()
+{
+	local subject
+
+	[ -e "$SCRATCH/recent" ] ||
+		kdir_git log -n 50000 --no-show-signature --format=%s >"$SCRATCH/recent"
+	subject=$(patch_field "$1" Subject)
+	[ "$(grep -am1 -xF -e "$subject" -e "Revert \"$subject\"" "$SCRATCH/recent")" = "$subject" ]
 }

@@ -4,7 +4,8 @@
 . "${BASH_SOURCE%/*}/../core/lists.sh"
 . "${BASH_SOURCE%/*}/manifest-v1.sh"
 
-MANIFEST_KEYS=(needs base replaces tree offers symbol test on-stock every-step provoked)
+MANIFEST_KEYS=(needs base replaces tree offers symbol test on-stock every-step any-kernel
+	       provoked)
 OFFERS='flag switches auto-limit isolation'
 declare -gA FOLDER
 

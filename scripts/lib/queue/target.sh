@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # $KDIR as the tree that a posting is for. Call these from $ROOT, with $SCRATCH.
 # $TARGET is its name in messages.
-. "${BASH_SOURCE%/*}/kdir.sh"
 . "${BASH_SOURCE%/*}/posted.sh"
+. "${BASH_SOURCE%/*}/rebased.sh"
 
 # Point KDIR at a git tree made of those of its files that a posting reads.
 import_kdir()
@@ -99,15 +99,16 @@ kdir_as_base()
 # apply_to_kdir PATCH...: print the commit, after kdir_as_base.
 apply_to_kdir()
 {
-	local patch why next="Rebase the series, or give the BASE that is nearest to that tree."
+	local patch file why next="Run 'make rebase' with this KDIR, or give the BASE that is nearest to that tree."
 
 	base_sandbox "$(base_git rev-parse base)"
 	for patch; do
-		why=$(sandbox_am "$patch" "does not apply to $TARGET (with BASE=$BASE)" "$next" 2>&1) ||
+		file=$(file_for_kdir "$patch")
+		why=$(sandbox_am "$file" "does not apply to $TARGET (with BASE=$BASE)" "$next" 2>&1) ||
 			break
 	done
 	[ -n "$why" ] || { sandbox_git rev-parse HEAD; return; }
-	! kdir_has_patches "$patch" ||
+	{ ! dropped "$file" && ! kdir_has_patches "$patch"; } ||
 		die "$TARGET already has $patch" \
 		    "Give that patch the mail header 'Not-Posted: reason'."
 	say "$why"

@@ -1,0 +1,146 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# KDIR as the base, and RANGE. The guest is a stand-in that fails a kernel with
+# the word "bad".
+
+bats_require_minimum_version 1.5.0
+load toy
+
+k()
+{
+	git -C "$K" -c user.name=User -c user.email=user@example.org "$@"
+}
+
+# k_commit SUBJECT SED-COMMAND
+k_commit()
+{
+	sed -i "$2" "$K/source"
+	k commit -qam "$1" -m 'For a test.'
+}
+
+setup()
+{
+	toy_setup
+	unset KDIR RANGE TEST ARCH
+	K="$BATS_TEST_TMPDIR/my \$(tree)"
+	git clone -q "$UPSTREAM" "$K"
+	k reset -q --hard HEAD~2
+	touch "$K"/{Kbuild,MAINTAINERS}
+	k add .
+	k commit -qm 'Look like a kernel'
+	# shellcheck disable=SC2016
+	printf '%s\n' '#!/bin/bash' '. "$(dirname "$0")/lib/start-on-kdir.sh"' start_on_kdir \
+		'xargs <"$(scripts/kernel)/bzImage"' >scripts/demo
+	# shellcheck disable=SC2016
+	printf '%s\n' '#!/bin/bash' 'echo "# program p"' '! grep -q bad "$1/bzImage" || printf "not "' \
+		'printf "ok 1 a\n# exit 0 after 0\n"' >scripts/guest
+}
+
+# gives WORDS [VARIABLE=VALUE...]: that is the kernel, and the tree is as it was.
+gives()
+{
+	local before
+
+	before=$(snapshot "$K"; find "$K" -printf '%T@ %p\n')
+	[ "$(make -s KDIR="$K" "${@:2}")" = "$1 CONFIG_TOY=y" ]
+	diff <(echo "$before") <(snapshot "$K"; find "$K" -printf '%T@ %p\n')
+}
+
+@test "the series goes onto HEAD, and follows it" {
+	k_commit 'net: mine' '1i mine'
+	gives 'mine base one two'
+	k_commit 'net: more' '1i more'
+	gives 'more mine base one two'
+	k reset -q --hard HEAD~2
+	gives 'base one two'
+}
+
+@test "a repeat builds nothing" {
+	gives 'base one two'
+	run make -s KDIR="$K"
+	[[ $status -eq 0 && $output != *Building* && $output != *Reading* ]]
+}
+
+@test "a patch that the tree has is named and left out" {
+	k_commit 'another subject' '$a one'
+	run make -s KDIR="$K"
+	[[ $output == *'In the tree already: patches/one.patch'*'base one two CONFIG'* ]]
+}
+
+@test "a shallow, sparse or built tree works, and so does a worktree" {
+	local whole=$K
+
+	K=$BATS_TEST_TMPDIR/shallow
+	git clone -q --depth=1 "file://$whole" "$K"
+	touch "$K"/{.config,source.o}
+	gives 'base one two'
+	k sparse-checkout set --no-cone /Makefile
+	[ ! -e "$K/source" ]
+	rm -r "$CACHE_DIR"
+	gives 'base one two'
+	K=$BATS_TEST_TMPDIR/worktree
+	git -C "$whole" worktree add -q "$K"
+	gives 'base one two'
+}
+
+@test "a dirty tree, one without git, and no kernel are refused" {
+	echo edit >>"$K/source"
+	refused 'uncommitted changes: source' make KDIR="$K"
+	rm -rf "$K/.git"
+	refused 'not the top of a git tree' make KDIR="$K"
+	refused 'not a Linux kernel tree' make KDIR="$UPSTREAM"
+}
+
+@test "the form is chosen by what the tree lacks, and a tree too old is refused" {
+	{ cat scripts/bases/toy.base; echo 'lacks = new Kbuild'; } >scripts/bases/old.base
+	{ cat scripts/bases/old.base; printf '%s = %s Kbuild\n' lacks middle requires early; } \
+		>scripts/bases/older.base
+	echo 'options = CONFIG_OLD=y' >>scripts/bases/old.base
+	mv scripts/bases/{toy,7.2}.base
+	unset BASE
+	refused 'is too old: it has no early' make KDIR="$K"
+	echo middle >"$K/Kbuild"
+	k commit -qam middle
+	[[ $(make -s KDIR="$K") == *CONFIG_OLD=y ]]
+	echo new >>"$K/Kbuild"
+	k commit -qam new
+	gives 'base one two'
+}
+
+@test "a KDIR in the environment is not used, and that is said" {
+	k_commit 'net: mine' '1i mine'
+	run env KDIR="$K" make -s
+	[[ $output == *'KDIR in the environment is not used'* ]]
+	[ "${lines[-1]}" = 'base one two CONFIG_TOY=y' ]
+}
+
+@test "bisect names the first bad commit of a range" {
+	k_commit 'net: fine' '$a fine'
+	k_commit 'net: planted' '$a bad'
+	k_commit 'net: later' '$a later'
+	run -2 make -s bisect KDIR="$K" RANGE=HEAD~3..HEAD TEST=/bin/true
+	[[ $output == *"The first to fail: $(k rev-parse --short=12 HEAD~) net: planted"* ]]
+	[[ $output == *'2 passed, 2 failed'* ]]
+	make -s bisect KDIR="$K" RANGE=HEAD~3..HEAD~2 TEST=/bin/true
+}
+
+@test "check reads the commits of a range" {
+	k_commit 'net: fine' '$a fine'
+	k_commit 'vague' '$a vague'
+	run -2 make -s check KDIR="$K" RANGE=HEAD~2..HEAD CHECK=series
+	[[ $output == *'Patch 2 fails series'*'names no subsystem'*'1 passed, 1 failed'* ]]
+	run -2 make -s check KDIR="$K" RANGE=HEAD~2..HEAD CHECK=signoff PATCH=1
+	[[ $output == *'user@example.org, has not signed off'* ]]
+}
+
+@test "a range that cannot be used is refused" {
+	refused 'KDIR is not set' make bisect RANGE=a..b
+	for range in HEAD nope..HEAD --all..HEAD HEAD~...HEAD; do
+		refused 'is no range of commits' make bisect KDIR="$K" RANGE="$range"
+	done
+	refused 'has no commit' make bisect KDIR="$K" RANGE=HEAD..HEAD~
+	k checkout -qb side HEAD~
+	k_commit 'net: side' '$a side'
+	k merge -q --no-edit '@{-1}'
+	refused 'has a merge commit' make bisect KDIR="$K" RANGE=HEAD~..HEAD
+}

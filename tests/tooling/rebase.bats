@@ -1,0 +1,90 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# make rebase, with the real patches.
+
+load mini
+
+DOC=Documentation/networking/tuntap.rst
+
+setup_file()
+{
+	mini_setup_file
+}
+
+setup()
+{
+	mini_setup
+	new_kernel
+	export SERIES=backpressure
+}
+
+# change FILE SED-COMMAND
+change()
+{
+	sed -i "$2" "$K/$1"
+	git -C "$K" commit -qam "Change $1"
+}
+
+in_edit()
+{
+	git -C edit/rebase "$@"
+}
+
+@test "moved context is merged, and what is upstream is reported" {
+	git -C "$K" am "$PROJECT"/patches/fixes-7.2/0001-*
+	change include/uapi/linux/if_tun.h '/define IFF_NAPI_FRAGS/s,$, /* moved */,'
+	refused conflicts make apply KDIR="$K"
+	run make -s rebase KDIR="$K"
+	[[ $output == *'In the tree already: patches/fixes-7.2/0001-'* ]]
+	[[ $output == *"Merged three ways: $(patch_file 1)"*'7 of 8 patches'* ]]
+	make apply KDIR="$K"
+	grep -q moved "$K/include/uapi/linux/if_tun.h"
+	grep -q IFF_BACKPRESSURE "$K/include/uapi/linux/if_tun.h"
+}
+
+@test "a conflict stops in an edit tree, and its resolution holds for that tree only" {
+	change $DOC '1,$c rewritten'
+	refused 'To resolve it: make rebase' make check KDIR="$K" CHECK=series
+	refused "Resolve $DOC there" make rebase KDIR="$K"
+	refused 'under way in edit/rebase' make rebase KDIR="$K"
+	echo resolved >edit/rebase/$DOC
+	in_edit add -u
+	in_edit am --continue
+	make rebase KDIR="$K"
+	[[ ! -e edit/rebase && -f rebased/$(patch_file 5) ]]
+	make check KDIR="$K" CHECK=series
+	make apply KDIR="$K"
+	[ "$(<"$K/$DOC")" = resolved ]
+	make rebase KDIR="$K"
+	grep -x +resolved "rebased/$(patch_file 5)"
+
+	new_kernel
+	make apply KDIR="$K"
+	[ "$(git -C "$K" rev-parse 'HEAD^{tree}')" = "$(tree_of)" ]
+}
+
+@test "an aborted conflict is opened again, and a patch can be dropped" {
+	change $DOC '1,$c rewritten'
+	refused "Resolve $DOC there" make rebase KDIR="$K"
+	in_edit am --abort
+	refused "Resolve $DOC there" make rebase KDIR="$K"
+	in_edit am --skip
+	in_edit commit --allow-empty -m upstream
+	run make -s rebase KDIR="$K"
+	[[ $output == *"In the tree already: $(patch_file 5)"* ]]
+	run make apply KDIR="$K"
+	[[ $output == *'Applied 7 patches'* ]]
+}
+
+@test "a tree that has the series needs nothing" {
+	make apply KDIR="$K"
+	run make -s rebase KDIR="$K"
+	[[ $output == *'0 of 8 patches'* ]]
+	refused 'Name its commits with RANGE' make bisect KDIR="$K"
+}
+
+@test "a patch as quilt saves it is not taken for an empty one" {
+	sed -i '/^diff --git /d; /^index /d' "$(patch_file 1)"
+	run make apply KDIR="$K"
+	[[ $output == *'Applied 8 patches'* ]]
+}
