@@ -5,6 +5,8 @@
 #include "kselftest_harness.h"
 
 #define BURST	300
+/* A packet must take longer to receive than a debug kernel takes to send it. */
+#define RX_USECS	2000
 
 FIXTURE(full) {
 	struct pair p;
@@ -46,21 +48,29 @@ TEST_F(full, gro_off_releases_the_backlog)
 	EXPECT_TRUE(eventually(pair_delivered(p) == waiting));
 }
 
-TEST_F(full, channel_comes_back_running)
+/* The flood comes to that queue by chance, and on a slow machine late. */
+static bool second_queue_backs_up(struct pair *p)
+{
+	for (int i = 0; i < 10; i++)
+		if (eventually(qdisc_qlen(p->tx.ifindex, MQ_CHILD(1)) > 0))
+			return true;
+	return false;
+}
+
+TEST_F_TIMEOUT(full, channel_comes_back_running, 200)
 {
 	struct pair *p = &self->p;
 
 	ASSERT_EQ(0, open_unlimited(p, 2));
 	ASSERT_EQ(0, qdisc_set_mq(p->tx.ifindex, 2, QDISC_LIMIT));
-	ASSERT_EQ(0, flood_start(p, 200));
+	ASSERT_EQ(0, flood_start(p, RX_USECS));
 	for (int i = 0; i < 3; i++) {
-		ASSERT_TRUE(eventually(qdisc_qlen(p->tx.ifindex,
-						  MQ_CHILD(1)) > 0));
+		ASSERT_TRUE(second_queue_backs_up(p));
 		ASSERT_EQ(0, set_channels(&p->tx, 1));
 		ASSERT_TRUE(pair_flows(p, 2 * RING_SIZE));
 		ASSERT_EQ(0, set_channels(&p->tx, 2));
 	}
-	ASSERT_TRUE(eventually(qdisc_qlen(p->tx.ifindex, MQ_CHILD(1)) > 0));
+	ASSERT_TRUE(second_queue_backs_up(p));
 	flood_stop(p);
 	EXPECT_TRUE(pair_drains(p));
 }
