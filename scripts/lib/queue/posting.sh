@@ -196,7 +196,7 @@ write_thread()
 	thread=$(date -u +%Y%m%d%H%M%S).$RANDOM$RANDOM-$name-v$V
 	if [ -n "${SOURCE_DATE_EPOCH:-}" ]; then
 		local -x GIT_AUTHOR_DATE="@$SOURCE_DATE_EPOCH +0000"
-		thread=$SOURCE_DATE_EPOCH.$({ echo "$top $THREAD_LETTER"; cat -- "$@"; } | digest)-$name-v$V
+		thread=$SOURCE_DATE_EPOCH.$(digest <<<"$top $THREAD_LETTER")-$name-v$V
 	fi
 	if [ -z "${SENDER_EMAIL:-}" ]; then
 		local SENDER_NAME SENDER_EMAIL
