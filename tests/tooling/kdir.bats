@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # KDIR as the base, and RANGE. The guest is a stand-in that fails a kernel with
 # the word "bad".
+# shellcheck disable=SC2016,SC2030,SC2031 # literal $; each test is a subshell
 
 bats_require_minimum_version 1.5.0
 load toy
@@ -28,10 +29,8 @@ setup()
 	touch "$K"/{Kbuild,MAINTAINERS}
 	k add .
 	k commit -qm 'Look like a kernel'
-	# shellcheck disable=SC2016
 	printf '%s\n' '#!/bin/bash' '. "$(dirname "$0")/lib/start-on-kdir.sh"' start_on_kdir \
 		'xargs <"$(scripts/kernel)/bzImage"' >scripts/demo
-	# shellcheck disable=SC2016
 	printf '%s\n' '#!/bin/bash' 'echo "# program p"' '! grep -q bad "$1/bzImage" || printf "not "' \
 		'printf "ok 1 a\n# exit 0 after 0\n"' >scripts/guest
 }

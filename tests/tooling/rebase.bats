@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # make rebase, with the real patches.
+# shellcheck disable=SC2016 # sed's $
 
 load mini
 

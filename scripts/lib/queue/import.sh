@@ -41,8 +41,10 @@ read_range()
 {
 	local list
 
-	[[ $RANGE == [!-]*..* && $RANGE != *...* ]] && list=$(kdir_git rev-list --reverse "$RANGE" -- 2>/dev/null) ||
+	if [[ $RANGE != [!-]*..* || $RANGE == *...* ]] ||
+	   ! list=$(kdir_git rev-list --reverse "$RANGE" -- 2>/dev/null); then
 		die "RANGE='$RANGE' is no range of commits in $KDIR" "Write it as in RANGE=origin/main..HEAD."
+	fi
 	[ -n "$list" ] || die "RANGE='$RANGE' has no commit" "Put the older one first."
 	[ -z "$(kdir_git rev-list --merges -1 "$RANGE" --)" ] ||
 		die "RANGE='$RANGE' has a merge commit" "A series has none. Narrow the range, or rebase it."
