@@ -76,6 +76,15 @@ static int good_macvtap(struct vhost_net_virtqueue *nvq, void **batch)
 	return n;
 }
 
+static void *good_as_upstream(struct tun_struct *tun, struct tun_file *tfile)
+{
+	void *ptr = __ptr_ring_consume(&tfile->tx_ring);
+
+	if (ptr)
+		__tun_wake_queue(tun, tfile, 1);
+	return ptr;
+}
+
 static void tun_queue_purge(struct tun_file *tfile)
 {
 	void *ptr;

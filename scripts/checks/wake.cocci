@@ -29,6 +29,17 @@ tun_wake_due(...)
 ... when any
 tun_wake_check(...)
 
+// Linux 7.3 counts and checks in one call
+@upstream exists@
+identifier take.consume;
+identifier wake =~ "^_*tun_wake_queue$";
+position take.p;
+@@
+
+consume@p(...)
+... when any
+wake(...)
+
 // The ring of macvtap or ipvtap, which have no queue to stop
 @not_tun exists@
 identifier take.consume;
@@ -43,7 +54,7 @@ if (nvq->rx_tun) S else { <+... consume@p(...) ...+> }
 if (!nvq->rx_tun) { <+... consume@p(...) ...+> }
 )
 
-@script:python depends on report && !accounted && !not_tun@
+@script:python depends on report && !accounted && !upstream && !not_tun@
 p << take.p;
 consume << take.consume;
 @@
