@@ -272,8 +272,8 @@ TEST_F_TIMEOUT(limit, is_switched_on_over_a_full_ring, LONG_TEST)
 /* A full ring takes as many packets as the reader has taken out of it. */
 TEST_F_TIMEOUT(limit, does_nothing_under_noqueue, LONG_TEST)
 {
-	int ring = 2 * VHOST_BATCH;
 	struct queue *q = self->rig.q;
+	int ring = 2 * VHOST_BATCH;
 	int room = 0;
 
 	SWITCH(true);

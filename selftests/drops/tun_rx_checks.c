@@ -108,8 +108,8 @@ TEST_F(routed, host_address_is_no_source)
 TEST_F(routed, frame_leaves_before_the_next_enters)
 {
 	int capture = socket(AF_PACKET, SOCK_DGRAM, htons(ETH_P_ALL));
+	socklen_t len = sizeof(struct sockaddr_ll);
 	struct sockaddr_ll from;
-	socklen_t len = sizeof(from);
 	struct pkt_wire w;
 	int i;
 

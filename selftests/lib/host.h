@@ -285,8 +285,9 @@ static inline void expect_burst(struct __test_metadata *_metadata,
 				struct host *h)
 {
 	unsigned int first = h->tx.seq;
-	int n = host_burst(_metadata, h);
+	int n;
 
+	n = host_burst(_metadata, h);
 	ASSERT_TRUE(guest_gets(h, first, n));
 	ASSERT_EQ(0, sender_send(&h->tx));
 	EXPECT_TRUE(guest_gets(h, first + BURST, 1));

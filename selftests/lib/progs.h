@@ -28,16 +28,22 @@ static inline int tun_steer_by_mark(int fd)
 	return tun_install(fd, TUNSETSTEERINGEBPF, insns, sizeof(insns));
 }
 
+static inline int tun_count_into(int fd, int counter)
+{
+	struct bpf_insn insns[] = INSNS_COUNT(counter, INSN_SKB(len));
+
+	return tun_install(fd, TUNSETFILTEREBPF, insns, sizeof(insns));
+}
+
 /* Install a filter that passes everything. Return a counter of its runs. */
 static inline int tun_count_filter(int fd)
 {
 	int counter = counter_create();
-	struct bpf_insn insns[] = INSNS_COUNT(counter, INSN_SKB(len));
 	int err;
 
 	if (counter < 0)
 		return counter;
-	err = tun_install(fd, TUNSETFILTEREBPF, insns, sizeof(insns));
+	err = tun_count_into(fd, counter);
 	if (err)
 		close(counter);
 	return err ?: counter;

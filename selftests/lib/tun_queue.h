@@ -10,8 +10,8 @@
 /* Create device @name, or add a queue to it, and return the blocking file. */
 static inline int tun_create(const char *name, int flags)
 {
-	struct ifreq ifr = { .ifr_flags = flags };
 	int fd = open("/dev/net/tun", O_RDWR | O_CLOEXEC);
+	struct ifreq ifr = { .ifr_flags = flags };
 	int err;
 
 	if (fd < 0)

@@ -104,8 +104,9 @@ static inline void uring_close(struct uring *u)
 static inline int uring_take(struct uring *u, char **frame)
 {
 	struct io_uring_cqe cqe = {};
-	int err = uring_complete(u, &cqe);
+	int err;
 
+	err = uring_complete(u, &cqe);
 	if (!err && cqe.res == -EINVAL) {
 		u->opcode = IORING_OP_READ;
 		err = uring_arm(u) ?: uring_complete(u, &cqe);

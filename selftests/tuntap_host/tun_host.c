@@ -209,8 +209,8 @@ FIXTURE_VARIANT_ADD(neighbours, nd_backpressure) { AF_INET6, IFF_BACKPRESSURE };
 /* The guest's ring is full before anybody has asked for a neighbour. */
 FIXTURE_SETUP(neighbours)
 {
+	struct station *g = &self->h.guest;
 	struct host *h = &self->h;
-	struct station *g = &h->guest;
 
 	host_setup(_metadata, h, variant->flags);
 	ASSERT_EQ(0, sender_open(&h->tx, SENDER_PACKET, g->port, 1));

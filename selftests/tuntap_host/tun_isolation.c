@@ -192,8 +192,8 @@ static void expect_guest_sends(struct __test_metadata *_metadata,
 
 TEST_F(paused, guest_with_sndbuf_reaches_others)
 {
+	struct station *s = &self->h.other;
 	struct host *h = &self->h;
-	struct station *s = &h->other;
 	int fd;
 
 	guest_start(_metadata, h, s, OTHER, 0);
