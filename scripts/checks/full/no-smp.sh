@@ -10,5 +10,6 @@ applies()
 check()
 {
 	BUILD_OPTIONS+=('# CONFIG_SMP is not set' CONFIG_NR_CPUS=1)
+	BUILD_WITHOUT+=(kernel/cgroup/cpuset.c)
 	check_build
 }

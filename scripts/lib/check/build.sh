@@ -43,7 +43,11 @@ build_sources()
 
 build_options()
 {
-	{ config_lines "$CONFIG"; printf '%s\n' "${BUILD_OPTIONS[@]}"; } | last_options
+	{
+		config_lines "$CONFIG"
+		entries "$ROOT/scripts/checks/options.list" | matching -wFf <(build_sources) | xargs -n1
+		printf '%s\n' "${BUILD_OPTIONS[@]}"
+	} | last_options
 }
 
 # compile COMMIT OBJECT...: print all that the tools say.
