@@ -56,15 +56,18 @@ TEST_F(tap, requeued_packet_is_filtered_and_stamped_once)
  */
 TEST_F(tap, refused_gso_segment_keeps_its_place)
 {
+	bool refused;
+
 	ASSERT_EQ(0, queue_set_sender(self->q, SENDER_UDP));
 	ASSERT_EQ(0, queue_send_gso(self->q, 4 * RING));
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, RING - 1));
 	if (resize_flushes(_metadata))
 		return expect_flush(_metadata, self->q, RING - 1, RING - 1);
-	/* A kernel with auto-limit leaves the queue stopped instead. */
-	if (ethtool_find(RIG_NAME, ETH_SS_PRIV_FLAGS, "auto-limit") < 0)
-		ASSERT_TRUE(eventually(qdisc_requeues(self->ifindex,
-						      TC_H_ROOT) > 3 * RING));
+	refused = eventually(qdisc_requeues(self->ifindex,
+					    TC_H_ROOT) > 3 * RING);
+	/* A kernel with the switches may leave the queue stopped instead. */
+	if (ethtool_find(RIG_NAME, ETH_SS_PRIV_FLAGS, "backpressure") < 0)
+		ASSERT_TRUE(refused);
 
 	ASSERT_TRUE(queue_read(self->q, RING - 1));
 	self->q->next++;
