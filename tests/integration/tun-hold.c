@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* tun-hold NAME QUEUES FLAGS
+/* tun-hold NAME QUEUES FLAGS [read]
  *
  * Create a tun device with these extra TUNSETIFF flags, and leave a process
- * behind that keeps it open and never reads. Print that process's id.
+ * behind that keeps it open. Print that process's id. It never reads, or with
+ * "read" only from the last queue.
  */
 #include <err.h>
 
@@ -10,11 +11,12 @@
 
 int main(int argc, char **argv)
 {
-	int queues, flags, fd;
+	int queues, flags, fd = -1;
+	char packet[2048];
 	pid_t pid;
 
-	if (argc != 4)
-		errx(1, "usage: tun-hold NAME QUEUES FLAGS");
+	if (argc != 4 && argc != 5)
+		errx(1, "usage: tun-hold NAME QUEUES FLAGS [read]");
 	queues = atoi(argv[2]);
 	flags = IFF_TUN | strtol(argv[3], NULL, 0);
 	if (queues > 1)
@@ -34,5 +36,8 @@ int main(int argc, char **argv)
 		return 0;
 	}
 	close(STDOUT_FILENO);
+	if (argc == 5 && !fcntl(fd, F_SETFL, 0))
+		while (read(fd, packet, sizeof(packet)) > 0)
+			;
 	return pause();
 }

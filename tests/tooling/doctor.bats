@@ -31,14 +31,13 @@ in_guest()
 	END
 }
 
-@test "without a device it says how to name one" {
-	run -2 scripts/doctor
-	[[ $output == "error: no device was named"*"DEV=DEVICE"* ]]
+@test "an unknown option gets the usage" {
+	run -2 scripts/doctor --jsno
+	[[ $output == "error: there is no option or device --jsno"*"[--json|--health]"* ]]
 }
 
-@test "it refuses two devices" {
-	run -2 scripts/doctor tun0 tun1
-	[[ $output == "error: more than one device"* ]]
+@test "to a monitor, a missing device is unknown" {
+	run -3 scripts/doctor --health no-such-device
 }
 
 @test "an argument wins over DEV" {
