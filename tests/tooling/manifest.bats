@@ -79,7 +79,7 @@ ask()
 
 @test "a base refuses the series that it cannot take; two stand alone" {
 	cd "$REAL"
-	refused 'tun-restart is not available for Linux 6.1' make -s list BASE=6.1 SERIES=tun-restart
+	refused 'veth-bql is not available for Linux 6.1' make -s list BASE=6.1 SERIES=veth-bql
 	refused 'Add BASE=7.3' make -s list BASE=7.2 SERIES=tun-lossless
 	[ "$(make -s list BASE=7.3 SERIES=tun-controls | cut -d/ -f2 | uniq | xargs)" = \
 	  'tun-fixes tun-lossless tun-controls' ]
