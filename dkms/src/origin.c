@@ -2,4 +2,4 @@
 /* Which source the modules were made from, for modinfo and for sysfs. */
 #include <linux/module.h>
 
-MODULE_VERSION(DEBIAN_VERSION);
+MODULE_VERSION(SOURCE_VERSION);

@@ -34,8 +34,9 @@ obstacle_for()
 	[ ! -e "$CACHE_DIR/bases" ]
 
 	dpkg-deb --raw-extract first.deb files
-	for base in 6.1 6.12; do
-		grep -q '^+.*"stall-guard"' files/usr/src/*/patches/"$base"/*
+	for base in 6.1 6.12 7.2 7.3; do
+		grep -q '^+.*"stall-guard"' files/usr/src/*/patches/"$base"/*.patch
+		grep -q '^+.*"local-restart"' files/usr/src/*/patches/"$base"/*.patch
 		grep -q "linux-source-$base.tar.xz" files/DEBIAN/triggers
 	done
 	[ "$(grep -rh '^+++ ' files/usr/src | cut -d/ -f2 | sort -u | xargs)" = "drivers include" ]
@@ -63,4 +64,58 @@ obstacle_for()
 	[[ $(obstacle_for 6.1.2-mine) == *'its source is unknown.' ]]
 	[[ $(obstacle_for 6.1.0-1-rt-amd64 'linux-image-6.1.0-1-rt-amd64 installed 1') == \
 	   'A realtime kernel'* ]]
+}
+
+# patch_in FOLDER NAME OLD NEW: one that replaces that line of drivers/f.
+patch_in()
+{
+	mkdir -p "$1"
+	printf '%s\n' '--- a/drivers/f' '+++ b/drivers/f' '@@ -1 +1 @@' "-$3" "+$4" >"$1/$2.patch"
+}
+
+@test "optional patches go in together or not at all, and the others must" {
+	# shellcheck source=dkms/src/fit.sh
+	. dkms/src/fit.sh
+	mkdir drivers include
+	patch_in p 1 stock required
+	patch_in p/optional 2 required first
+	patch_in p/optional 3 other second
+	echo stock >drivers/f
+	said=$(fit p)
+	[ "$said $(<drivers/f)" = '3.patch required' ]
+
+	patch_in p/optional 3 first second
+	echo stock >drivers/f
+	said=$(fit p)
+	[ "$said $(<drivers/f)" = ' second' ]
+
+	run fit p
+	[[ $status -eq 1 && $output == *1.patch ]]
+}
+
+@test "a fix goes in only where the point release lacks it" {
+	# shellcheck source=dkms/src/fit.sh
+	. dkms/src/fit.sh
+	mkdir drivers
+	patch_in p/fixes 1 stock fixed
+	patch_in p 2 fixed ours
+	for line in stock fixed; do
+		echo $line >drivers/f
+		fit p
+		[ "$(<drivers/f)" = ours ]
+	done
+}
+
+@test "make modules names what is wrong with the source or the headers" {
+	refused 'has no drivers/net/tun.c' make modules KDIR=.
+	mkdir -p linux/drivers/net headers/include/generated
+	touch linux/drivers/net/tun.c
+	printf 'VERSION = 6\nPATCHLEVEL = 1\n' >linux/Makefile
+	refused 'is not the build folder' make modules KDIR=linux HEADERS=headers
+	touch headers/Module.symvers
+	echo '#define UTS_RELEASE "6.12.1"' >headers/include/generated/utsrelease.h
+	printf 'CONFIG_TUN=y\nCONFIG_VHOST_NET=m\n' >headers/.config
+	refused 'CONFIG_TUN is not a module' make modules KDIR=linux HEADERS=headers
+	sed -i s/=y/=m/ headers/.config
+	refused 'KDIR is Linux 6.1, and HEADERS is for 6.12.1' make modules KDIR=linux HEADERS=headers
 }

@@ -5,7 +5,7 @@
 . "${BASH_SOURCE%/*}/manifest-v1.sh"
 
 MANIFEST_KEYS=(needs base replaces tree offers symbol test on-stock every-step any-kernel
-	       provoked)
+	       provoked module-optional module-test)
 OFFERS='flag switches auto-limit isolation'
 declare -gA FOLDER
 
