@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The file that says which devices get backpressure. tun-backpressure(8) has its
+# format.
+
+CONF=/etc/tun-backpressure.conf
+
+# flaw PATTERN [OPTION...]: print what is wrong with a rule, if anything.
+flaw()
+{
+	local option
+
+	if [[ $* == *[^[:print:]]* ]]; then
+		echo "it is not plain ASCII. Retype it, and save the file as ASCII or UTF-8"
+	elif [[ -z $1 || $1 == [#-]* || $1 == *[[:space:]/:,\;=\"\']* ]]; then
+		echo "${1@Q} is no pattern for a device's name. Give one, such as vnet*; ? is any character"
+	elif [[ $1 != *[*[]* && ${#1} -gt 15 ]]; then
+		echo "${1@Q} is too long. A device's name has at most 15 characters"
+	else
+		for option in "${@:2}"; do
+			[[ $option =~ ^(off|no-auto-limit|no-stall-guard)$ ]] || {
+				echo "${option@Q} is no option. After one pattern, give off, no-auto-limit or no-stall-guard"
+				return
+			}
+		done
+	fi
+}
+
+# Set "lines" to those of the file, and "rules" to each one's words. Fail after
+# naming every bad line.
+read_rules()
+{
+	local i words why status=0
+
+	lines=() rules=()
+	[ ! -e "$CONF" ] || mapfile -t lines < <(sed '1s/^\xef\xbb\xbf//; s/\r$//; y/\r\x00/\n\x01/' "$CONF")
+	for i in "${!lines[@]}"; do
+		why=" ${lines[i]}"
+		read -ra words <<<"${why%%[[:space:]]#*}"
+		rules[i]=${words[*]}
+		[ ${#words[@]} -gt 0 ] || continue
+		why=$(flaw "${words[@]}")
+		[ -z "$why" ] || { echo "$CONF, line $((i + 1)): $why." >&2; status=1; }
+	done
+	return "$status"
+}
+
+# add_rule PATTERN [OPTION...]: make it the last line. An earlier line with that
+# pattern goes, unless it has a comment.
+add_rule()
+{
+	local i file
+
+	file=$(realpath -- "$CONF")
+	{
+		[ -e "$file" ] || echo "# Devices that get backpressure. See tun-backpressure(8)."
+		for i in "${!lines[@]}"; do
+			[[ ${rules[i]%% *} = "$1" && ${lines[i]} != *[[:space:]]#* ]] ||
+				printf '%s\n' "${lines[i]}"
+		done
+		printf '%s\n' "$*"
+	} >"$file.new" && mv -- "$file.new" "$file" && read_rules
+}
+
+# Set "options" to those of the last rule that matches $dev, or to "off".
+find_rule()
+{
+	local rule
+
+	options=off
+	for rule in "${rules[@]}"; do
+		# shellcheck disable=SC2053,SC2154 # it is a pattern; $dev is the caller's
+		[[ -z $rule || $dev != ${rule%% *} ]] || { rule+=' '; options=on\ ${rule#* }; }
+	done
+	[[ " $options" != *' off '* ]] || options=off
+}
