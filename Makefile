@@ -3,7 +3,7 @@
 
 # A KDIR in the environment is often meant for building modules, so only the targets
 # that need one take it from there.
-NEED_KDIR := apply mail rebase
+NEED_KDIR := apply mail rebase modules
 TAKE_KDIR := $(NEED_KDIR) demo test shell check check-full bisect stress bench help
 TAKE_RANGE := check check-full bisect help
 TYPED := $(foreach v,KDIR RANGE,$(and $(findstring command,$(origin $v)),$(value $v),$v))
@@ -17,6 +17,7 @@ NOTE = $(if $(filter $@,$(TAKE_$v)),$(if $(value $v), \
 # Hand variables to the scripts as typed: make would expand a $(...) in them.
 VARIABLES := BASE SERIES CONFIG ARCH CACHE_DIR ACCEL GIT_URL DEBIAN_MIRROR TEST PATCH \
 	CHECK KDIR RANGE BRANCH V RFC SIGNOFF REPLIES MUTANT DURATION SEED QUEUES RING DEV
+VARIABLES += DEBIAN FROM HEADERS
 VARIABLES += BENCH CASE VARIANT KERNELS ROUNDS RESULTS RESUME
 $(foreach v,$(VARIABLES),$(if $(filter undefined,$(origin $v)),, \
 	$(eval override $v := $$(value $v))$(eval export $v)))
@@ -43,8 +44,11 @@ edit:         ## open the series as commits
 refresh:      ## write those commits back to patches/
 backport:     ## bring the copies for 6.12 and 6.1 up to date
 check-backports: ## check those copies for drift; apply and compile them
-deb:          ## write the DKMS package for Debian 12's kernels to out/
-test-deb:     ## install it in a throwaway root, and boot those kernels
+deb:          ## write the DKMS package for Debian's kernels to out/
+test-deb:     ## install it in a throwaway root, and boot those kernels [DEBIAN=13]
+check-releases: ## check that its patches fit each point release in Debian's archive
+modules:      ## build its two modules for any kernel, from KDIR=source [HEADERS=folder]
+test-modules: ## do that for a kernel of Debian 12, and boot it [ARCH=arm64]
 dist:         ## write a tarball of the project and its mboxes to out/
 mbox:         ## write out/<series>.mbox
 mail:         ## prepare a posting; send nothing [KDIR=path SIGNOFF=1 V=2 RFC=1 REPLIES=mbox]
@@ -57,7 +61,7 @@ bench:        ## compare kernels [BENCH=name CASE=pattern KERNELS=... ROUNDS=n]
 test-host:    ## run whole-host setups on the stock kernel and on ours
 test-openvpn: ## run a real OpenVPN tunnel in the guest
 test-qemu:    ## run a real QEMU guest on a tap, nested in the guest
-doctor:       ## say whether backpressure is in effect on DEV=name
+doctor:       ## say whether backpressure is in effect [DEV=name]
 lint:         ## lint this project's own scripts and C
 test-tooling: ## test the scripts [TEST=name]
 clean:        ## remove out/

@@ -23,18 +23,51 @@ snapshot()
 	(cd "$STOCK" && find lib/modules boot -type f -print0 | sort -z | xargs -0 cksum)
 }
 
+# scenario_on KERNEL STAGE SCRIPT [ARGUMENT...]
+scenario_on()
+{
+	run_tests "$1" "deb-$DEBIAN-$BASE-$2" "tests/integration/$(printf '%q ' "${@:3}")"
+}
+
+helper()
+{
+	on_base "$BASE_HOME" program "$ROOT/tests/integration/$1.c"
+}
+
+# serves stock|enable|rebooted: boot into systemd. The last two share a disk.
+serves()
+{
+	local kernel files=$SCRATCH/server-$BASE before
+
+	kernel=$(stock_kernel "$(stock_release "$BASE")") || return
+	if [ "$1" = stock ]; then
+		mkdir "$files"
+		on_base "$BASE_HOME" nested_guest "$files" || return
+	else
+		before=$(sed -n 's/.*\[microseconds: \([0-9]*\)\].*/\1/p' \
+			     "$OUT/logs/deb-$DEBIAN-$BASE-server-stock.tap")
+	fi
+	[ "$1" = rebooted ] || mkfs.ext4 -qF -O ^metadata_csum "$files/disk" 256M >/dev/null
+	GUEST_CMDLINE+=' systemd.mask=tmp.mount systemd.unit=job.service' GUEST_TIMEOUT=1800 \
+	GUEST_QEMU_ARGS="-drive file=$files/disk,format=raw,if=virtio" GUEST_MEMORY=2048 \
+		scenario_on "$kernel" "server-$1" stock-server "$files" "$1" "${before:-}" |
+		sed -u 's/^/# /'
+}
+
 # boots STAGE: on the stock kernel of $BASE.
 boots()
 {
-	local kernel name=deb-$BASE-$1 not_offered
+	local kernel
 
-	kernel=$(stock_kernel "$(stock_release "$BASE")") || return
-	if [ "$1" = selftests ]; then
-		TEST='' SERIES=all TEST_LOG=$name "$ROOT/scripts/test" --kernel "$kernel"
-	else
-		"$ROOT/scripts/fetch" && not_offered=$(program "$ROOT/tests/integration/not_offered.c") &&
-			run_tests "$kernel" "$name" "tests/integration/stock-modules $1 $not_offered"
-	fi | sed -u 's/^/# /'
+	[ "$1" != server ] || { serves enable && serves rebooted; return; }
+	kernel=$(stock_kernel "$(stock_release "$BASE")") && BASE=$BASE_HOME "$ROOT/scripts/fetch" ||
+		return
+	case $1 in
+	selftests) module_selftests "$kernel" "deb-$DEBIAN-$BASE-$1" ;;
+	devices) scenario_on "$kernel" "$1" stock-devices "$(helper tun-hold)" ;;
+	libvirt) scenario_on "$kernel" "$1" stock-libvirt ;;
+	*) scenario_on "$kernel" "$1" stock-modules "$1" "$(helper not_offered)" ;;
+	esac | sed -u 's/^/# /'
 }
 
 # source_package BASE VERSION TARBALL: make a stand-in for linux-source-BASE.
@@ -55,9 +88,8 @@ altered()
 	local top=linux-source-$1 dir=$SCRATCH/altered
 
 	[ -d "$dir" ] || {
-		mkdir "$dir"
-		tar -C "$dir" -xf "$SCRATCH/real.tar.xz" "$top"/drivers/{net/tun.c,vhost} \
-		    "$top"/include/{linux/{if_tun,ptr_ring}.h,uapi/linux/if_tun.h}
+		mkdir -p "$dir/$top"
+		(cd "$dir/$top" && unpack_drivers "$SCRATCH/real.tar.xz")
 		cp "$dir/$top/drivers/net/tun.c" "$dir"
 	}
 	sed "$2" "$dir/tun.c" >"$dir/$top/drivers/net/tun.c"

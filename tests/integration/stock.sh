@@ -1,7 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# A throwaway Debian 12 with the stock kernel of each backport, in $STOCK. It is
-# for scripts/test-deb, and needs $SCRATCH and root.
+# A throwaway Debian $DEBIAN with the stock kernel of each base that it has, in
+# $STOCK. It is for scripts/test-deb, and needs $SCRATCH and root.
+
+# For each release, its suites and the key of a base that lists its kernel's packages
+declare -A STOCK_SUITES=([12]='bookworm bookworm-security'
+			 [13]='trixie trixie-security trixie-backports')
+declare -A STOCK_KEY=([12]=stock-kernel [13]=stock-kernel-13)
 
 # Modules that no test loads are left out, which spares each depmod most of its
 # work. The last pattern that matches decides.
@@ -9,27 +14,38 @@ STOCK_PATHS=(
 	exclude=/usr/share/{doc,man,locale}'/*'
 	exclude='*/modules/*/kernel/'{drivers,fs,sound,net/netfilter}'/*'
 	include='*/modules/*/kernel/drivers/'{net,vhost,virtio}'/*'
-	include='*/modules/*/kernel/fs/'{9p,fscache,netfs,overlayfs}'/*'
+	include='*/modules/*/kernel/'{drivers/block/virtio_blk,fs/mbcache}'.*'
+	include='*/modules/*/kernel/fs/'{9p,ext4,jbd2,fscache,netfs,overlayfs}'/*'
 	exclude='*/modules/*/kernel/drivers/net/*/*'
 )
+
+stock_bases()
+{
+	bases_with "${STOCK_KEY[$DEBIAN]}"
+}
 
 stock_packages()
 {
 	local base
 
-	printf '%s\n' dkms iproute2 mount openssl xz-utils
-	for base in $(backport_bases); do
+	printf '%s\n' dbus dkms ethtool iproute2 iputils-ping jq libvirt-{clients,daemon-system} \
+	       mount openssl openvpn prometheus-node-exporter qemu-system-x86 systemd tinc udev \
+	       xz-utils
+	for base in $(stock_bases); do
 		base_field "$base" package
-		base_field "$base" stock-kernel
+		base_field "$base" "${STOCK_KEY[$DEBIAN]}"
 	done
 }
 
 bootstrap()
 {
-	suite_sources deb bookworm bookworm-security >sources.list
+	local suites
+
+	read -ra suites <<<"${STOCK_SUITES[$DEBIAN]}"
+	suite_sources deb "${suites[@]}" >sources.list
 	INITRD=No mmdebstrap --mode=root --variant=apt --include="$(stock_packages | xargs)" \
 		"${STOCK_PATHS[@]/#/--dpkgopt=path-}" --dpkgopt=force-unsafe-io \
-		bookworm result - <sources.list
+		"${suites[0]}" result - <sources.list
 }
 
 # Set STOCK to a new copy of the cached root.
@@ -38,12 +54,12 @@ stock_open()
 	local dir
 
 	dir=$CACHE_DIR/stock/$({
-		echo "${STOCK_PATHS[*]}"
+		echo "$DEBIAN ${STOCK_PATHS[*]}"
 		stock_packages
-		for base in $(backport_bases); do base_field "$base" version; done
+		for base in $(stock_bases); do base_field "$base" version; done
 	} | digest)
 	need_space 3000
-	cached "$dir" "Unpacking Debian 12" bootstrap
+	cached "$dir" "Unpacking Debian $DEBIAN" bootstrap
 	STOCK=$SCRATCH/root
 	cp -a --reflink=auto "$dir" "$STOCK"
 }
@@ -67,19 +83,14 @@ stock_release()
 # into $STOCK.
 stock_kernel()
 {
-	local dir=$SCRATCH/kernel-$1 module count=10
+	local dir=$SCRATCH/kernel-$1
 
-	mkdir -p "$dir"/files/{bin,modules}
+	mkdir -p "$dir/files"
 	cp "$STOCK/boot/vmlinuz-$1" "$dir/bzImage"
-	static_busybox "$dir/files/bin"
-	cp "$ROOT/tests/integration/stock-init" "$dir/files/init"
 	printf '%s\n' "$STOCK" "$ROOT" "$CACHE_DIR" >"$dir/files/folders"
-	for module in $(in_stock modprobe -S "$1" --show-depends -a \
-				 virtio_pci 9pnet_virtio 9p overlay |
-			awk '$1 == "insmod" && !seen[$2]++ { print $2 }'); do
-		xz -dcf "$STOCK$module" >"$dir/files/modules/$count.ko"
-		count=$((count + 1))
-	done
-	(cd "$dir/files" && find . | cpio --quiet -o -H newc) >"$dir/initrd"
+	in_stock modprobe -S "$1" --show-depends -a \
+		 virtio_pci virtio_blk 9pnet_virtio 9p overlay ext4 |
+		awk -v root="$STOCK" '$1 == "insmod" { print root $2 }' |
+		write_initrd "$dir" stock-init
 	echo "$dir"
 }

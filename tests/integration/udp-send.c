@@ -3,11 +3,13 @@
  *
  * Send COUNT numbered datagrams to each address in turn, all from one blocking
  * socket. A COUNT of 0 means until SIGTERM. Print how many rounds were sent,
- * and exit with EXIT_BLOCKED if one send had to wait for SECONDS.
+ * and exit with EXIT_BLOCKED if one send had to wait for SECONDS. They can
+ * take an ECN mark, so fq_codel need not drop them to signal a backlog.
  */
 #include <arpa/inet.h>
 #include <err.h>
 #include <errno.h>
+#include <netinet/ip.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -52,6 +54,7 @@ int main(int argc, char **argv)
 {
 	struct timeval limit = {};
 	unsigned int count, seq = 0;
+	int tos = IPTOS_ECN_ECT0;
 	int fd, i;
 
 	if (argc < 4)
@@ -61,7 +64,7 @@ int main(int argc, char **argv)
 	signal(SIGTERM, terminate);
 
 	fd = socket(AF_INET, SOCK_DGRAM, 0);
-	if (fd < 0 ||
+	if (fd < 0 || setsockopt(fd, SOL_IP, IP_TOS, &tos, sizeof(tos)) ||
 	    setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof(limit)))
 		err(1, "socket");
 

@@ -81,6 +81,7 @@ suite_apt()
 
 unpack_busybox()
 {
+	[ -z "${CROSS:-}" ] || SUITE_ARCH=$(arch_field debian)
 	suite_open deb "$(this_release)"
 	suite_apt apt-get download busybox-static
 	dpkg-deb -x busybox-static_*.deb root
@@ -90,8 +91,10 @@ unpack_busybox()
 # static_busybox FOLDER: put one there. Installing it would replace the user's.
 static_busybox()
 {
-	cached "$CACHE_DIR/tools/busybox" "Fetching busybox" unpack_busybox
-	cp "$CACHE_DIR/tools/busybox/busybox" "$1"
+	local dir=$CACHE_DIR/tools/busybox${ARCH_SUFFIX:-}
+
+	cached "$dir" "Fetching busybox" unpack_busybox
+	cp "$dir/busybox" "$1"
 }
 
 # verify FILE SHA256 WHERE-PINNED

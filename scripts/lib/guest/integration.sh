@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The host's side of the tests in tests/integration/.
 . "${BASH_SOURCE%/*}/tap.sh"
+. "${BASH_SOURCE%/*}/../debian/suites.sh"
 
 # The tests work the ethtool switches, so the default series is not enough.
 need_switches()
@@ -14,6 +15,23 @@ need_switches()
 		die "the series $SERIES does not have the ethtool switches" \
 		    "Leave SERIES unset, or choose one that includes $name."
 	stack_patches >/dev/null
+}
+
+# nested_guest FOLDER: put there a guest that counts datagrams, and the programs
+# that send and count them. It is emulated twice, so its kernel is the plain one.
+nested_guest()
+{
+	local kernel send sink
+
+	kernel=$(CONFIG=plain "$ROOT/scripts/kernel") || return
+	send=$(program "$ROOT/tests/integration/udp-send.c") || return
+	sink=$(program "$ROOT/tests/integration/udp-sink.c") || return
+	mkdir "$1/root"
+	cp "$send" "$sink" "$kernel/bzImage" "$1"
+	cp "$sink" "$1/root"
+	static_busybox "$1/root"
+	cp "$ROOT/tests/integration/qemu-init" "$1/root/init"
+	(cd "$1/root" && find . | cpio --quiet -o -H newc) >"$1/initrd"
 }
 
 # scenario KERNEL LOG COMMAND...: run it in a guest, and
