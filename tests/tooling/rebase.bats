@@ -43,7 +43,7 @@ in_edit()
 	grep -q IFF_BACKPRESSURE "$K/include/uapi/linux/if_tun.h"
 }
 
-@test "a conflict stops in an edit tree, and its resolution holds for that tree only" {
+@test "a conflict stops in an edit tree, and its resolution serves only trees with that conflict" {
 	change $DOC '1,$c rewritten'
 	refused 'To resolve it: make rebase' make check KDIR="$K" CHECK=series
 	refused "Resolve $DOC there" make rebase KDIR="$K"
@@ -62,6 +62,13 @@ in_edit()
 	new_kernel
 	make apply KDIR="$K"
 	[ "$(git -C "$K" rev-parse 'HEAD^{tree}')" = "$(tree_of)" ]
+
+	new_kernel
+	change $DOC '1,$c other words'
+	refused conflicts make check KDIR="$K" CHECK=series
+	change $DOC '1,$c rewritten'
+	run make -s rebase KDIR="$K"
+	[[ $status -eq 0 && $output == *"Applied the copy in rebased/ of: $(patch_file 5)"* ]]
 }
 
 @test "an aborted conflict is opened again, and a patch can be dropped" {

@@ -66,6 +66,8 @@ fit_patch()
 		if fit_git apply --cached --3way --whitespace=nowarn "$SCRATCH/pinned.patch" 2>/dev/null; then
 			result=$(fit_git write-tree)
 			base_git diff-tree --quiet "$parent" "$result" || how=merged
+		elif has_resolution "$patch" && result=$(commit_of "$parent" "rebased/$patch" 2>/dev/null); then
+			how=borrowed
 		elif is_prerequisite "$patch"; then
 			how=left-out result=$parent
 		else
@@ -87,7 +89,7 @@ fit_patches()
 	mkdir -p "$BASE_DIR/fit"
 	for ((i = 1; i <= $#; i++)); do
 		file=$(file_for_kdir "${!i}")
-		memo=$BASE_DIR/fit/$({ echo "$commit $BASE"; cat -- "$file"; } | digest)
+		memo=$BASE_DIR/fit/$({ echo "$commit $BASE"; cat -- "$file" rebased/"${!i}"*; } | digest)
 		if [ ! -s "$memo" ]; then
 			fit_patch "$commit" "$file" "${@:1:i}" >"$SCRATCH/fitted"
 			mv "$SCRATCH/fitted" "$memo"
@@ -104,6 +106,7 @@ tell_fit()
 	sed -nE -e 's/^present [^ ]+ /In the tree already: /p' \
 	    -e 's/^merged [^ ]+ /Merged three ways: /p' \
 	    -e 's/^original [^ ]+ /Applied the original in place of: /p' \
+	    -e 's/^borrowed [^ ]+ /Applied the copy in rebased\/ of: /p' \
 	    -e 's/^left-out [^ ]+ /Left out, as a prerequisite that conflicts: /p'
 }
 

@@ -19,6 +19,12 @@ file_for_kdir()
 	fi
 }
 
+# has_resolution PATCH: whether it has a current copy with a diff, for any tree.
+has_resolution()
+{
+	[ -f "rebased/$1" ] && made_from "rebased/$1" "$1" && ! dropped "rebased/$1"
+}
+
 # dropped FILE
 dropped()
 {
