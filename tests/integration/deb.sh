@@ -29,11 +29,6 @@ scenario_on()
 	run_tests "$1" "deb-$DEBIAN-$BASE-$2" "tests/integration/$(printf '%q ' "${@:3}")"
 }
 
-helper()
-{
-	on_base "$BASE_HOME" program "$ROOT/tests/integration/$1.c"
-}
-
 # serves stock|enable|rebooted: boot into systemd. The last two share a disk.
 serves()
 {
@@ -64,9 +59,10 @@ boots()
 		return
 	case $1 in
 	selftests) module_selftests "$kernel" "deb-$DEBIAN-$BASE-$1" ;;
-	devices) scenario_on "$kernel" "$1" stock-devices "$(helper tun-hold)" ;;
+	devices) scenario_on "$kernel" "$1" stock-devices \
+			     "$(on_base "$BASE_HOME" program "$ROOT/tests/integration/tun-hold.c")" ;;
 	libvirt) scenario_on "$kernel" "$1" stock-libvirt ;;
-	*) scenario_on "$kernel" "$1" stock-modules "$1" "$(helper not_offered)" ;;
+	*) scenario_on "$kernel" "$1" stock-modules "$1" ;;
 	esac | sed -u 's/^/# /'
 }
 
