@@ -236,8 +236,9 @@ TEST_F(neighbours, others_resolve_beside_a_paused_guest)
 	if (family == AF_INET6)
 		ASSERT_EQ(0, at(s, station_add_ip(s->ifindex, family, OTHER)));
 	self->sink = station_listen(s, family);
-	ASSERT_TRUE(eventually(!station_send(&self->h.gateway, family, OTHER)));
-	EXPECT_TRUE(eventually(received(self->sink)));
+	/* A datagram can be lost while the new addresses are being set up. */
+	EXPECT_TRUE(eventually(!station_send(&self->h.gateway, family, OTHER) &&
+			       received(self->sink)));
 }
 
 /* One datagram waits for an answer that is behind the backlog, or is dropped
