@@ -4,6 +4,7 @@
 # format.
 
 CONF=/etc/tun-backpressure.conf
+OPTIONS='^(off|no-auto-limit|no-stall-guard)$'
 
 # flaw PATTERN [OPTION...]: print what is wrong with a rule, if anything.
 flaw()
@@ -14,11 +15,13 @@ flaw()
 		echo "it is not plain ASCII. Retype it, and save the file as ASCII or UTF-8"
 	elif [[ -z $1 || $1 == [#-]* || $1 == *[[:space:]/:,\;=\"\']* ]]; then
 		echo "${1@Q} is no pattern for a device's name. Give one, such as vnet*; ? is any character"
+	elif [[ $1 =~ $OPTIONS ]]; then
+		echo "${1@Q} is an option. Give a pattern first, as in: '*' $1"
 	elif [[ $1 != *[*[]* && ${#1} -gt 15 ]]; then
 		echo "${1@Q} is too long. A device's name has at most 15 characters"
 	else
 		for option in "${@:2}"; do
-			[[ $option =~ ^(off|no-auto-limit|no-stall-guard)$ ]] || {
+			[[ $option =~ $OPTIONS ]] || {
 				echo "${option@Q} is no option. After one pattern, give off, no-auto-limit or no-stall-guard"
 				return
 			}
@@ -33,7 +36,9 @@ read_rules()
 	local i words why status=0
 
 	lines=() rules=()
-	[ ! -e "$CONF" ] || mapfile -t lines < <(sed '1s/^\xef\xbb\xbf//; s/\r$//; y/\r\x00/\n\x01/' "$CONF")
+	[[ -e $CONF || -L $CONF ]] || return 0
+	[[ -f $CONF && -r $CONF ]] || { echo "$CONF is not a file that can be read." >&2; return 1; }
+	mapfile -t lines < <(sed '1s/^\xef\xbb\xbf//; s/\r$//; y/\r\x00/\n\x01/' "$CONF")
 	for i in "${!lines[@]}"; do
 		why=" ${lines[i]}"
 		read -ra words <<<"${why%%[[:space:]]#*}"
@@ -52,11 +57,15 @@ add_rule()
 	local i file
 
 	file=$(realpath -- "$CONF")
+	[ -e "$file" ] || echo "# Devices that get backpressure. See tun-backpressure(8)." >"$file"
+	read_rules && cp -p -- "$file" "$file.new" || return
 	{
-		[ -e "$file" ] || echo "# Devices that get backpressure. See tun-backpressure(8)."
 		for i in "${!lines[@]}"; do
-			[[ ${rules[i]%% *} = "$1" && ${lines[i]} != *[[:space:]]#* ]] ||
+			if [[ ${rules[i]%% *} != "$1" || ${lines[i]} == *[[:space:]]#* ]]; then
 				printf '%s\n' "${lines[i]}"
+			elif [ "${rules[i]}" != "$*" ]; then
+				echo "This replaces the line: ${rules[i]}" >&2
+			fi
 		done
 		printf '%s\n' "$*"
 	} >"$file.new" && mv -- "$file.new" "$file" && read_rules
