@@ -46,6 +46,7 @@ start_on_kdir()
 		lines patches stack_patches
 		# shellcheck disable=SC2154 # lines sets it
 		fitted=$(fit_patches "${patches[@]}")
+		base_git log --reverse --format='Added a fix that the tree lacks: %s' "base..$(mended_tree)" >&2
 		tell_fit <<<"$fitted" >&2
 		fitted_commit "$fitted" >/dev/null
 	)

@@ -66,6 +66,18 @@ gives()
 	[[ $output == *'In the tree already: patches/one.patch'*'base one two CONFIG'* ]]
 }
 
+@test "an early fix goes underneath, on a tree that lacks it" {
+	k_commit 'net: mend' '1i mended'
+	k format-patch -1 --stdout >mend.patch
+	echo 'early-fixes = mend.patch' >>scripts/bases/toy.base
+	gives 'mended base one two'
+	k reset -q --hard HEAD^
+	run make -s KDIR="$K"
+	[[ $output == *'a fix that the tree lacks: net: mend'*'mended base one two CONFIG'* ]]
+	rm mend.patch
+	refused 'there is no mend.patch' make KDIR="$K"
+}
+
 @test "a shallow, sparse or built tree works, and so does a worktree" {
 	local whole=$K
 

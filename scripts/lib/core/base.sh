@@ -5,7 +5,7 @@
 BASE_KEYS=(package version suites sha256 release-url fallback-suites url commit
 	   megabytes prerequisites provides supports backport-of port-of omits
 	   options stock-kernel stock-kernel-13 module-patches module-fixes
-	   lacks requires)
+	   lacks requires early-fixes)
 
 # base_field BASE KEY: one value of a base's file, or nothing.
 base_field()

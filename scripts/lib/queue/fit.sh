@@ -79,13 +79,26 @@ fit_patch()
 	echo "$how $result"
 }
 
+# Print the tree's commit, with those of the base's early fixes that apply exactly.
+mended_tree()
+{
+	local commit mended patch
+
+	commit=$(base_git rev-parse base)
+	for patch in $(base_field "$BASE" early-fixes); do
+		[ -f "$patch" ] || die "there is no $patch" "Correct early-fixes in scripts/bases/$BASE.base."
+		! mended=$(commit_of "$commit" "$patch" 2>/dev/null) || commit=$mended
+	done
+	echo "$commit"
+}
+
 # fit_patches PATCH...: a line "HOW COMMIT PATCH" for each, up to the first whose
 # HOW is "conflict"; that one has its parent.
 fit_patches()
 {
 	local commit how file memo i
 
-	commit=$(base_git rev-parse base)
+	commit=$(mended_tree) || exit
 	mkdir -p "$BASE_DIR/fit"
 	for ((i = 1; i <= $#; i++)); do
 		file=$(file_for_kdir "${!i}")
