@@ -79,7 +79,10 @@ TEST_F_TIMEOUT(phase, finite_backlog_drains, LONG_TEST)
  */
 TEST_F(tap, one_sender_is_never_requeued)
 {
-	ASSERT_EQ(0, link_set_txqlen(self->ifindex, 40));
+	/* The bands keep this length. They must hold a whole burst, in case
+	 * another CPU is running the qdisc.
+	 */
+	ASSERT_EQ(0, link_set_txqlen(self->ifindex, 80));
 	ASSERT_EQ(0, qdisc_set(self->ifindex, TC_H_ROOT, "prio", 0));
 	sweep(_metadata, self->q, 40);
 	EXPECT_EQ(0, qdisc_requeues(self->ifindex, TC_H_ROOT));
