@@ -271,6 +271,7 @@ TEST_F_TIMEOUT(slow, loses_nothing, LONG_TEST)
 	int patience = variant->queues > 1 ? SPARE_MS : GUARD_MS;
 	long long start = now_ms(), lap = start;
 	struct host *h = &self->h;
+	long long drops, stalls;
 	bool crawled = false;
 	unsigned int seq = 0;
 	struct pkt pkt;
@@ -293,13 +294,20 @@ TEST_F_TIMEOUT(slow, loses_nothing, LONG_TEST)
 		if (seq % QUOTA == 0)
 			lap = now_ms();
 	}
-	TH_LOG("read %u packets in %lld ms", seq, now_ms() - start);
+
+	/* Nor does it read while it waits for the RTNL to get these. */
+	lap = now_ms();
+	drops = STAT(0, "ring_drops");
+	stalls = STAT(0, "stalls");
+	crawled |= now_ms() - lap >= patience / 2;
+
+	TH_LOG("read %u packets in %lld ms", seq, lap - start);
 	EXPECT_LT(0, STAT(0, "stops"));
-	if (crawled && STAT(0, "stalls"))
+	if (crawled && stalls)
 		return;
 	EXPECT_LE(4 * RING, seq);
-	EXPECT_EQ(0, STAT(0, "stalls"));
-	EXPECT_EQ(0, STAT(0, "ring_drops"));
+	EXPECT_EQ(0, stalls);
+	EXPECT_EQ(0, drops);
 }
 
 FIXTURE(guard) {
