@@ -211,10 +211,25 @@ TEST_F(xdp, frames_lost_in_a_hand_back_are_counted)
 	take_rest(_metadata, mix);
 }
 
+/* Whether skbs have left a qdisc that held @backlog. They get their share at
+ * each wake, so allow one that is @due the time that a busy machine needs.
+ */
+static bool woken(struct queue *q, int backlog, bool due)
+{
+	long long end = now_ms() + (due ? 100 : 0);
+
+	while (queue_backlog(q) == backlog) {
+		if (now_ms() >= end)
+			return false;
+		usleep(1000);
+	}
+	return true;
+}
+
 /* Both kinds offer more than the reader takes, all the time. */
 TEST_F_TIMEOUT(xdp, neither_starves_the_other, LONG_TEST)
 {
-	int i, size, step, total, n, frames;
+	int i, size, step, total, n, frames, backlog, since_wake;
 	const int sizes[] = { 2, 16, 256 };
 
 	for (i = 0; i < ARRAY_SIZE(sizes); i++) {
@@ -231,9 +246,14 @@ TEST_F_TIMEOUT(xdp, neither_starves_the_other, LONG_TEST)
 		}
 
 		frames = self->mix.frames;
+		since_wake = 0;
 		for (n = 0; n < total; n += step) {
+			backlog = queue_backlog(self->mix.q);
 			inject(_metadata, &self->mix, 2 * step);
 			take(_metadata, &self->mix, step);
+			since_wake += step;
+			if (woken(self->mix.q, backlog, since_wake == size / 2))
+				since_wake = 0;
 		}
 		frames = self->mix.frames - frames;
 		EXPECT_GE(frames, total / 5)
