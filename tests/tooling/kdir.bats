@@ -78,6 +78,18 @@ gives()
 	refused 'there is no mend.patch' make KDIR="$K"
 }
 
+@test "an early fix needs two lines of its context" {
+	k_commit 'net: grow' '1i a\nb\nc\nd\ne\nf\ng\nh'
+	k_commit 'net: mend' '/^d$/a mended'
+	k format-patch -1 --stdout >mend.patch
+	echo 'early-fixes = mend.patch' >>scripts/bases/toy.base
+	k reset -q --hard HEAD^
+	k_commit 'net: far' 's/^b$/B/'
+	gives 'a B c d mended e f g h base one two'
+	k_commit 'net: near' 's/^c$/C/'
+	gives 'a B C d e f g h base one two'
+}
+
 @test "a shallow, sparse or built tree works, and so does a worktree" {
 	local whole=$K
 

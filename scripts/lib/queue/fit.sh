@@ -79,15 +79,19 @@ fit_patch()
 	echo "$how $result"
 }
 
-# Print the tree's commit, with those of the base's early fixes that apply exactly.
+# Print the tree's commit, with those of the base's early fixes that it lacks. Two
+# lines of context must match. A merge would fetch the fixes' own base, even for a
+# tree that has them in another form.
 mended_tree()
 {
-	local commit mended patch
+	local commit patch
 
 	commit=$(base_git rev-parse base)
 	for patch in $(base_field "$BASE" early-fixes); do
 		[ -f "$patch" ] || die "there is no $patch" "Correct early-fixes in scripts/bases/$BASE.base."
-		! mended=$(commit_of "$commit" "$patch" 2>/dev/null) || commit=$mended
+		fit_git read-tree "$commit"
+		mail_part "$patch" diff | fit_git apply --cached -C2 --whitespace=nowarn 2>/dev/null || continue
+		commit=$(commit_as "$patch" "$(fit_git write-tree)" "$commit") || exit
 	done
 	echo "$commit"
 }
