@@ -119,10 +119,9 @@ TEST_F(polled, limit_grows_to_bridge_a_pause)
 	CPU_ZERO(&cpus);
 	CPU_SET(sched_getcpu(), &cpus);
 	ASSERT_EQ(0, sched_setaffinity(0, sizeof(cpus), &cpus));
-	ASSERT_EQ(0, socket_slow_down(p->sink, 200));
+	ASSERT_EQ(0, socket_slow_down(p->sink, 2000));
 	ASSERT_EQ(0, pair_fix_limit(p, 2) ?: pair_hold(p));
 	ASSERT_EQ(BURST, sender_burst(&p->sender, BURST));
-	ASSERT_EQ(0, txq_set_limit(p, 0, "max", RING_SIZE));
 	/* On a slow machine, the limit could fall again before it is read. */
 	ASSERT_EQ(0, end_write(&p->tx, HOLD_TIME, "60000"));
 
@@ -130,6 +129,13 @@ TEST_F(polled, limit_grows_to_bridge_a_pause)
 	ASSERT_EQ(0, pair_defer(p, "0"));
 	ASSERT_EQ(0, busy_poll_set(p->udp, SO_BUSY_POLL, 1));
 	recv(p->udp, NULL, 0, 0);
+
+	/* For 100 ms after it, polls are completed whole, which would raise the
+	 * limit too. The sink is slow enough for the backlog to outlast that.
+	 */
+	usleep(200 * 1000);
+	ASSERT_EQ(0, socket_slow_down(p->sink, 200));
+	ASSERT_EQ(0, txq_set_limit(p, 0, "max", RING_SIZE));
 
 	end = now_ms() + STALL_MS;
 	do {
