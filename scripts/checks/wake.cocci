@@ -11,8 +11,15 @@
 
 virtual report
 
+// Not =~, whose syntax for a choice depends on how spatch was built
+@initialize:python@
+@@
+
+import re
+takes = re.compile("_*(ptr_ring|skb_array)_(consume|discard_one)").match
+
 @take@
-identifier consume =~ "^_*(ptr_ring|skb_array)_(consume|discard_one)";
+identifier consume : script:python() { bool(takes(consume)) };
 position p;
 @@
 
