@@ -56,7 +56,7 @@ first_id()
 
 @test "b4 am and b4 shazam, old and new, give the same tree" {
 	make mbox
-	[ "$(b4 --version)" != "$("$B4_NEW" --version)" ]
+	[ "$("$B4_NEWEST" --version)" != "$("$B4_NEW" --version)" ]
 	for b4 in b4 "$B4_NEW" "$B4_NEWEST"; do
 		new_kernel
 		b4_am "$b4" "$MBOX"
