@@ -265,21 +265,29 @@ TEST_F(paused, isolation_follows_the_tap_to_another_namespace)
 	expect_bridged_sender_goes_on(_metadata, h);
 }
 
+/* With a small buffer, h->tx gets a whole burst for @to into the qdisc. */
+static void expect_sender_goes_on(struct __test_metadata *_metadata,
+				  struct host *h, const void *to, size_t len)
+{
+	int i, sent = 0;
+
+	ASSERT_EQ(0, sender_setopt(&h->tx, SOL_SOCKET, SO_SNDBUF,
+				   SMALL_SNDBUF));
+	for (i = 0; i < BURST; i++)
+		sent += sendto(h->tx.fd, "", 1, 0, to, len) == 1;
+	ASSERT_EQ(BURST, sent);
+	EXPECT_TRUE(eventually(guest_backlog(h) == BURST - RING));
+}
+
 /* The host sends to station @id, and the bridge floods that to the guest. */
 static void expect_flood_goes_on(struct __test_metadata *_metadata,
 				 struct host *h, int id)
 {
 	union address to = station_address(AF_INET, id);
-	int i, sent = 0;
 
 	host_sender(_metadata, h, &h->gateway, h->gateway.ifindex);
 	ASSERT_EQ(0, sender_setopt(&h->tx, SOL_SOCKET, SO_BROADCAST, 1));
-	ASSERT_EQ(0, sender_setopt(&h->tx, SOL_SOCKET, SO_SNDBUF,
-				   SMALL_SNDBUF));
-	for (i = 0; i < BURST; i++)
-		sent += sendto(h->tx.fd, "", 1, 0, &to.sa, sizeof(to)) == 1;
-	ASSERT_EQ(BURST, sent);
-	EXPECT_TRUE(eventually(guest_backlog(h) == BURST - RING));
+	expect_sender_goes_on(_metadata, h, &to, sizeof(to));
 }
 
 TEST_F(paused, broadcast_on_the_bridge_goes_on)
@@ -292,6 +300,24 @@ TEST_F(paused, unknown_unicast_on_the_bridge_goes_on)
 {
 	ASSERT_EQ(0, station_know(self->h.gateway.ifindex, AF_INET, OTHER));
 	expect_flood_goes_on(_metadata, &self->h, OTHER);
+}
+
+/* A bridge that snoops gives its last listener the sender's own skb, and does
+ * not flood. To the port, that is the same as a frame sent straight to it.
+ */
+TEST_F(paused, multicast_on_a_port_goes_on)
+{
+	struct sockaddr_ll to = {
+		.sll_family = AF_PACKET,
+		.sll_protocol = htons(ETH_P_802_EX1),
+		.sll_ifindex = self->h.guest.port,
+		.sll_halen = ETH_ALEN,
+		.sll_addr = { 3, 0, 0, 0, 0, 1 },
+	};
+	struct host *h = &self->h;
+
+	ASSERT_EQ(0, sender_open(&h->tx, SENDER_PACKET, h->guest.port, 0));
+	expect_sender_goes_on(_metadata, h, &to, sizeof(to));
 }
 
 TEST_F(paused, local_sender_waits)
