@@ -216,14 +216,9 @@ TEST_F(xdp, frames_lost_in_a_hand_back_are_counted)
  */
 static bool woken(struct queue *q, int backlog, bool due)
 {
-	long long end = now_ms() + (due ? 100 : 0);
-
-	while (queue_backlog(q) == backlog) {
-		if (now_ms() >= end)
-			return false;
-		usleep(1000);
-	}
-	return true;
+	if (due)
+		return within(100, queue_backlog(q) != backlog);
+	return queue_backlog(q) != backlog;
 }
 
 /* Both kinds offer more than the reader takes, all the time. */

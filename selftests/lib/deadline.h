@@ -18,9 +18,9 @@ static inline long long now_ms(void)
 	return ts.tv_sec * 1000LL + ts.tv_nsec / 1000000;
 }
 
-/* Whether @cond comes true within STALL_MS. */
-#define eventually(cond) ({					\
-	long long __end = now_ms() + STALL_MS;			\
+/* Whether @cond comes true within @ms. */
+#define within(ms, cond) ({					\
+	long long __end = now_ms() + (ms);			\
 	bool __late, __ok;					\
 								\
 	for (;;) {						\
@@ -32,5 +32,7 @@ static inline long long now_ms(void)
 	}							\
 	__ok;							\
 })
+
+#define eventually(cond) within(STALL_MS, cond)
 
 #endif
