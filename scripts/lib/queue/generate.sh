@@ -137,10 +137,7 @@ stage_tests()
 	for file in Makefile .gitignore; do
 		grep -vwFf "$SCRATCH/absent" "$folder/$file" | stage "$home/$file"
 	done
-	among Makefile "${*:2}" || return 0
-	stage_target "$home"
-	[ "$home" != "$SELFTESTS_HOME" ] ||
-		base_git cat-file blob :MAINTAINERS | add_maintainers | stage MAINTAINERS
+	! among Makefile "${*:2}" || stage_target "$home"
 }
 
 # owned_by NAME: its share of its folder.
@@ -176,6 +173,8 @@ generate()
 
 	base_git read-tree "$parent"
 	stage_tests "$home" "${mine[@]}"
+	[ "$name" != "$(first_selftests)" ] ||
+		base_git cat-file blob :MAINTAINERS | add_maintainers | stage MAINTAINERS
 	own_commit -p "$parent" -m Selftests "$(base_git write-tree)"
 }
 
