@@ -5,18 +5,6 @@
 
 load sender
 
-# reply NUMBER TEXT: to that mail of the first version.
-reply()
-{
-	local mail=("$MAILS/000$1"-*)
-
-	printf '%s\n' 'From mboxrd@z Thu Jan  1 00:00:00 1970' 'From: Zoë Reader <zoe@example.org>' \
-	       'Date: Sat, 26 Dec 2026 07:00:00 +0000' "Message-Id: <reply-$1@example.org>" \
-	       'Content-Type: text/plain; charset=UTF-8'
-	sed -n -e '/^$/q' -e 's/^Subject:/& Re:/p' -e 's/^Message-Id:/In-Reply-To:/p' "${mail[0]}"
-	printf '\n> Reviewed-by: Quoted <quoted@example.org>\n\n%s: Zoë Reader <zoe@example.org>\n\n' "$2"
-}
-
 first_version()
 {
 	small_kernel

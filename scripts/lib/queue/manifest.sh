@@ -4,8 +4,8 @@
 . "${BASH_SOURCE%/*}/../core/lists.sh"
 . "${BASH_SOURCE%/*}/manifest-v1.sh"
 
-MANIFEST_KEYS=(needs base replaces tree offers symbol test on-stock every-step any-kernel
-	       provoked module-optional module-test)
+MANIFEST_KEYS=(needs base replaces tree entry offers symbol test on-stock every-step
+	       any-kernel provoked module-optional module-test)
 OFFERS='flag switches auto-limit isolation'
 declare -gA FOLDER
 

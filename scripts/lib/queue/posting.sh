@@ -92,15 +92,16 @@ message_of()
 	fi
 }
 
-# reword COMMIT PARENT [NAME EMAIL] <MESSAGE: print a commit with its tree, and
-# by default its author.
+# reword COMMIT PARENT [NAME EMAIL] <MESSAGE: print a commit with its date, and by
+# default its author. The tree is its own, or that of the commit $TREE_OF.
 reword()
 {
 	local who
 
 	mapfile -t who < <(base_git log -1 --format=%an%n%ae%n%aD "$1")
 	base_git stripspace | GIT_AUTHOR_NAME=${3:-${who[0]}} GIT_AUTHOR_EMAIL=${4:-${who[1]}} \
-		GIT_AUTHOR_DATE=${who[2]} base_git commit-tree -p "$2" "$1^{tree}" 2>"$SCRATCH/said" ||
+		GIT_AUTHOR_DATE=${who[2]} base_git commit-tree -p "$2" "${TREE_OF:-$1}^{tree}" \
+		2>"$SCRATCH/said" ||
 		die "git cannot commit '$(base_git log -1 --format=%s "$1")'" "$(<"$SCRATCH/said")"
 }
 

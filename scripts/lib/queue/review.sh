@@ -141,10 +141,11 @@ load_last_version()
 	LAST_BASE=$(named_base "$kept")
 }
 
-# The lines that a patch adds and removes, short of a mail's signature.
+# The lines that a patch adds and removes, short of a mail's signature and of the
+# files that a posting lists in MAINTAINERS.
 changed_lines()
 {
-	changes "$1" | LC_ALL=C sed '/^-- $/d'
+	changes "$1" | LC_ALL=C sed -E '/^(-- $|(--- a|\+\+\+ b)\/MAINTAINERS$|\+F:\t)/d'
 }
 
 # former_patch PATCH: the one of the last version with its changes, or else with
