@@ -22,6 +22,7 @@ listing()
 	make mail
 	[ "$(snapshot patches)" = "$before" ]
 	[ "$(grep -c '^+F:' "$MAILS"/000[1-5]-* | sed 's/.*://' | xargs)" = '1 1 1 0 0' ]
+	grep 'listed in MAINTAINERS' "$MAILS"/0000-*
 	git -C "$K" am "$PWD/$MAILS"/000[1-5]-*
 	[ "$(sed -n 's/^\([FX]:\)\t/\1/p' "$K/MAINTAINERS" | xargs)" = \
 	  'F:Documentation/a.rst F:net/ F:net/sub/a.c F:net/sub/z.c X:net/old/ F:other/' ]
