@@ -186,3 +186,13 @@ MAILS=out/mail/backpressure
 	refused 'who you are' make mail
 	[ ! -e "$MAILS" ]
 }
+
+@test "a letter that calls itself an RFC is warned of, unless the subject agrees" {
+	small_kernel
+	add_patch small net/one
+	echo 'This is an RFC.' >>patches/small/cover-letter.txt
+	make mail 2>said
+	grep 'Give RFC=1' said
+	make mail RFC=1 2>said
+	lacks 'Give RFC=1' said
+}
