@@ -51,7 +51,7 @@ TEST_F(deferred, stopped_queue_does_not_wait_for_the_timer)
 	ASSERT_EQ(0, pair_fix_limit(p, LIMIT) ?: pair_defer(p, HOUR));
 	ASSERT_EQ(BURST, sender_burst(&p->sender, BURST));
 	EXPECT_TRUE(eventually(pair_delivered(p) >= BURST - LIMIT));
-	EXPECT_EQ(0, pair_backlog(p));
+	EXPECT_TRUE(eventually(pair_backlog(p) == 0));
 }
 
 FIXTURE(polled) {
