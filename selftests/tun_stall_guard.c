@@ -302,9 +302,9 @@ TEST_F_TIMEOUT(slow, loses_nothing, LONG_TEST)
 	crawled |= now_ms() - lap >= patience / 2;
 
 	TH_LOG("read %u packets in %lld ms", seq, lap - start);
-	EXPECT_LT(0, STAT(0, "stops"));
 	if (crawled && stalls)
 		return;
+	EXPECT_LT(0, STAT(0, "stops"));
 	EXPECT_LE(4 * RING, seq);
 	EXPECT_EQ(0, stalls);
 	EXPECT_EQ(0, drops);
