@@ -47,7 +47,7 @@ step()
 	make apply KDIR="$K" SERIES=steps
 	[ "$(git -C "$K" diff --name-only HEAD "$(git -C "$K" fetch -q \
 		"$(echo "$CACHE_DIR"/bases/mini-*/git)" "$(SERIES=selftests scripts/tree)" &&
-		echo FETCH_HEAD)")" = Kbuild ]
+		echo FETCH_HEAD)")" = $'Kbuild\nMAINTAINERS' ]
 
 	echo '/* new */' >>selftests/tun_taildrop.c
 	refused 'stale: patches/steps/0002-two.patch' env SERIES=steps scripts/refresh --check
