@@ -55,7 +55,8 @@ setup()
 
 @test "the selftests patch builds in the real kernel tree, without a warning" {
 	# shellcheck disable=SC2016
-	OBJ=$BATS_TEST_TMPDIR/obj in_real '
+	in_real '
+		OBJ=$BATS_TEST_TMPDIR/obj
 		checkout selftests-patch "$(SERIES=selftests scripts/tree)"
 		mkdir "$OBJ"
 		env -i PATH=/usr/bin:/bin make -s -C "$WORK/src/tools/testing/selftests" \

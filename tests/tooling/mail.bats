@@ -196,3 +196,16 @@ MAILS=out/mail/backpressure
 	make mail RFC=1 2>said
 	lacks 'Give RFC=1' said
 }
+
+@test "the scripts' own variables are not taken from the environment" {
+	small_kernel
+	add_patch small net/one
+	for stray in TREE_OF=base THREAD_STORED=1; do
+		env "$stray" make mail
+		[ "$(grep -cx +one "$MAILS"/0001-*)" -eq 1 ]
+	done
+	git config --global --unset user.email
+	SENDER_EMAIL=stray@example.org make mbox
+	grep -x +one out/small.mbox
+	lacks stray out/small.mbox
+}

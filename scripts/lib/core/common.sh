@@ -8,8 +8,10 @@ start_shell()
 	shopt -s inherit_errexit nullglob
 	export LC_ALL=C.UTF-8 PATH=$PATH:/usr/sbin:/sbin
 	# The kernel's make must not inherit ours, nor git the caller's settings.
-	unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES CDPATH COMMITTER QUEUE PASSED FAILED
+	unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES CDPATH
 	unset GIT_{DIR,WORK_TREE,INDEX_FILE,DIFF_OPTS,EXTERNAL_DIFF}
+	# The scripts' own variables, which they may read before they set them.
+	unset COMMITTER FAILED OBJ PASSED QUEUE SENDER_EMAIL STEP_LINES SUITE_ARCH TARGET THREAD_STORED
 
 	ROOT=$(cd "${BASH_SOURCE%/*}/../../.." && pwd -P)
 	OUT=$ROOT/out

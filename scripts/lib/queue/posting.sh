@@ -92,16 +92,15 @@ message_of()
 	fi
 }
 
-# reword COMMIT PARENT [NAME EMAIL] <MESSAGE: print a commit with its date, and by
-# default its author. The tree is its own, or that of the commit $TREE_OF.
+# reword COMMIT TREE PARENT [NAME EMAIL] <MESSAGE: print a commit with its date, and
+# by default its author. TREE is a commit too.
 reword()
 {
 	local who
 
 	mapfile -t who < <(base_git log -1 --format=%an%n%ae%n%aD "$1")
-	base_git stripspace | GIT_AUTHOR_NAME=${3:-${who[0]}} GIT_AUTHOR_EMAIL=${4:-${who[1]}} \
-		GIT_AUTHOR_DATE=${who[2]} base_git commit-tree -p "$2" "${TREE_OF:-$1}^{tree}" \
-		2>"$SCRATCH/said" ||
+	base_git stripspace | GIT_AUTHOR_NAME=${4:-${who[0]}} GIT_AUTHOR_EMAIL=${5:-${who[1]}} \
+		GIT_AUTHOR_DATE=${who[2]} base_git commit-tree -p "$3" "$2^{tree}" 2>"$SCRATCH/said" ||
 		die "git cannot commit '$(base_git log -1 --format=%s "$1")'" "$(<"$SCRATCH/said")"
 }
 
@@ -221,7 +220,8 @@ write_thread()
 	fi
 	for patch; do
 		commit=$top~$((count - ++i))
-		commit=$(noted_message "$commit" "$patch" "${under[@]}" | reword "$commit" "$commit^")
+		commit=$(noted_message "$commit" "$patch" "${under[@]}" |
+			 reword "$commit" "$commit" "$commit^")
 		[ -n "$THREAD_HEADERS" ] || headers=$(patch_headers "$patch" 'to|cc')
 		mail_file "$commit" "$i" "$headers"
 	done

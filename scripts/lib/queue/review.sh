@@ -191,7 +191,7 @@ without_tags()
 
 	for commit in $(base_git rev-list --reverse "$1..$2"); do
 		top=$(base_git log -1 --format=%B "$commit" | sed -E '/^[A-Za-z-]+-by: /d' |
-		      reword "$commit" "$top" "$SENDER_NAME" "$SENDER_EMAIL")
+		      reword "$commit" "$commit" "$top" "$SENDER_NAME" "$SENDER_EMAIL")
 	done
 	echo "$top"
 }
