@@ -187,10 +187,14 @@ MAILS=out/mail/backpressure
 	[ ! -e "$MAILS" ]
 }
 
-@test "a letter that calls itself an RFC is warned of, unless the subject agrees" {
+@test "a series that is meant as an RFC is warned of, unless the subject agrees" {
 	small_kernel
 	add_patch small net/one
-	echo 'This is an RFC.' >>patches/small/cover-letter.txt
+	echo 'This is no longer an RFC.' >>patches/small/cover-letter.txt
+	echo 'rfc = no' >patches/small/manifest
+	make mail 2>said
+	lacks 'Give RFC=1' said
+	echo 'rfc = yes' >patches/small/manifest
 	make mail 2>said
 	grep 'Give RFC=1' said
 	make mail RFC=1 2>said

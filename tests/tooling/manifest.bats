@@ -34,6 +34,7 @@ ask()
 	for fault in "need = backpressure|unknown key 'need'" "name = b|unknown key 'name'" \
 		     "needs backpressure|cannot use the line" "needs = b|unknown series 'b'" \
 		     "offers = magic|unknown 'magic'" "tree = nett|unknown tree 'nett'" \
+		     "rfc = 1|'rfc = 1'" "module-optional = false|'module-optional = false'" \
 		     "test = t lockdpe|unknown config 'lockdpe'"; do
 		echo "${fault%|*}" >patches/a/manifest
 		refused "${fault#*|}" make -s list

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-# What each folder of patches says about itself. docs/workflow.md has the keys.
+# What each folder of patches says about itself. docs/building.md has the keys.
 # The folders are read from $QUEUE, which is the project unless a caller sets it.
 . "${BASH_SOURCE%/*}/../core/lists.sh"
 . "${BASH_SOURCE%/*}/manifest-v1.sh"
 
-MANIFEST_KEYS=(needs base replaces tree entry offers symbol test on-stock every-step
+MANIFEST_KEYS=(needs base replaces tree rfc entry offers symbol test on-stock every-step
 	       any-kernel provoked module-optional module-test)
 OFFERS='flag switches auto-limit isolation'
 declare -gA FOLDER
@@ -65,6 +65,10 @@ check_manifest()
 	[[ ${VALUES[$1/tree]:=net-next} =~ ^(net|net-next|stable|openvpn)$ ]] ||
 		die "$where has the unknown tree '${VALUES[$1/tree]}'" \
 		    "Choose net, net-next, stable or openvpn."
+	for word in rfc module-optional; do
+		[[ ${VALUES[$1/$word]:=no} =~ ^(yes|no)$ ]] ||
+			die "$where has '$word = ${VALUES[$1/$word]}'" "Write yes or no."
+	done
 	while read -r _ configs; do
 		for word in $configs; do
 			[ -f "$ROOT/scripts/configs/$word.config" ] ||

@@ -39,7 +39,8 @@ write_module_patches()
 	need_current_copies
 	fixes=$(base_field "$BASE" module-fixes)
 	for name in $fixes $(applied_series all | grep -vxF "$fixes"); do
-		dir=$1${VALUES[$name/module-optional]:+/optional}
+		dir=$1
+		[ "${VALUES[$name/module-optional]}" = no ] || dir=$1/optional
 		! among "$name" "$fixes" || dir=$1/fixes
 		lines patches module_patches "$name"
 		for patch in "${patches[@]}"; do
