@@ -56,3 +56,17 @@ listing()
 	grep '^Reviewed-by: Zo' "$MAILS"/v2-0001-*
 	[ "$(grep -cE '^[12]: +[0-9a-f]+ = [12]: ' "$MAILS"/v2-0000-*)" -eq 2 ]
 }
+
+@test "a line that was written by hand is a change like any other" {
+	listing NET net/sub/a.c
+	printf '%s\n' 'diff --git a/MAINTAINERS b/MAINTAINERS' '--- a/MAINTAINERS' '+++ b/MAINTAINERS' \
+	       '@@ -10 +10,2 @@' $' F:\tother/' $'+F:\tone/' >>patches/small/a.c.patch
+	make mail SIGNOFF=1
+	reply 1 Reviewed-by >replies
+	make mail SIGNOFF=1 V=2 REPLIES=replies
+	grep '^Reviewed-by: Zo' "$MAILS"/v2-0001-*
+	sed -i 's,one/$,two/,' patches/small/a.c.patch
+	make mail SIGNOFF=1 V=2 REPLIES=replies 2>said
+	grep 'has changed since v1' said
+	lacks '^Reviewed-by' "$MAILS"/v2-0001-*
+}

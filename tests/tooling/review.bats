@@ -72,6 +72,17 @@ first_version()
 	grep Reviewed-by "$MAILS"/v3-0001-*
 }
 
+@test "a patch that quilt has saved again keeps its tags, until a line changes" {
+	first_version
+	sed -i -e 's,^diff --git .*,Index: linux/net/one,' -e '/^new file/d' \
+	       -e 's,^+++ b/\(.*\),+++ linux/\1\t2026-12-26 08:00:00 +0000,' patches/small/one.patch
+	make mail V=2 REPLIES=thread
+	grep '^Reviewed-by: Zo' "$MAILS"/v2-0001-*
+	sed -i 's/^+one/+four/' patches/small/one.patch
+	make mail V=2 REPLIES=thread
+	lacks '^Reviewed-by' "$MAILS"/v2-0001-*
+}
+
 @test "replies that cannot be used are refused" {
 	first_version
 	refused 'there is no file' make mail V=2 REPLIES=none

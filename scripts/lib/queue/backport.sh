@@ -29,7 +29,7 @@ chosen_backports()
 # bare_diff PATCH: without its line numbers.
 bare_diff()
 {
-	mail_part "$1" diff | LC_ALL=C sed -n '/^diff --git /,$ { /^index /d; s/^@@ .*/@@/; p }'
+	mail_part "$1" diff | LC_ALL=C sed -nE '/^(diff --git|---) /,$ { /^index /d; s/^@@ .*/@@/; p }'
 }
 
 # changes PATCH: the lines that it adds and removes.

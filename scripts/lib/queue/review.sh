@@ -141,11 +141,27 @@ load_last_version()
 	LAST_BASE=$(named_base "$kept")
 }
 
-# The lines that a patch adds and removes, short of a mail's signature and of the
-# files that a posting lists in MAINTAINERS.
+# The lines that a patch adds and removes, each after its file, short of a mail's
+# signature and of the lines in MAINTAINERS that a posting adds for its new files.
+# The order of the files and their first folder, where quilt and git differ, do not count.
 changed_lines()
 {
-	changes "$1" | LC_ALL=C sed -E '/^(-- $|(--- a|\+\+\+ b)\/MAINTAINERS$|\+F:\t)/d'
+	changes "$1" | LC_ALL=C awk '
+	function path(word) { return substr(word, index(word, "/") + 1) }
+	/^--- [^ ]*\// {
+		old = path($2)
+		getline
+		new = path($2)
+		if (old == "dev/null")
+			listed["+F:\t" new]
+		next
+	}
+	$0 != "-- " { file[++count] = old ":" new; line[count] = $0 }
+	END {
+		for (i = 1; i <= count; i++)
+			if (!(line[i] in listed))
+				print file[i], line[i]
+	}' | LC_ALL=C sort -s -k1,1
 }
 
 # former_patch PATCH: the one of the last version with its changes, or else with
