@@ -32,6 +32,17 @@ setup()
 	refused 'is generated' make edit
 }
 
+@test "the patch is still known as generated after quilt has saved it" {
+	export SERIES=selftests
+	make refresh
+	cp -r patches/selftests clean
+	sed -i -e 's,^diff --git .*,Index: linux,' -e '/^\(new file\|index\) /d' \
+	       -e 's,^+++ b/\(.*\),+++ linux/\1\t2026-12-26 08:00:00 +0000,' patches/selftests/*.patch
+	refused 'is generated' make edit
+	make refresh
+	diff -r clean patches/selftests
+}
+
 @test "a later series' test is in its own last patch only" {
 	[ "$(grep -c tun_controls patches/selftests/*.patch)" -eq 0 ]
 	grep -x $'+\ttun_controls \\\\' "patches/tun-controls/$(tail -n 1 patches/tun-controls/series)"

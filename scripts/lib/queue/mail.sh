@@ -99,10 +99,11 @@ patch_headers()
 	keep && !body'
 }
 
-# touched_by FILE...: the paths that their diffs name.
+# touched_by FILE...: the paths that their diffs name, as git or quilt writes them.
 touched_by()
 {
 	local file
 
-	for file; do mail_part "$file" diff; done | LC_ALL=C sed -n 's,^+++ b/,,p' | sort -u
+	for file; do mail_part "$file" diff; done |
+		LC_ALL=C sed -nE 's,^\+\+\+ [^/]+/([^\t]*).*,\1,p' | sort -u
 }
