@@ -3,6 +3,7 @@
 # Talking to scripts/in-guest/bench-serve. There is one for each kernel, and all
 # but one wait for their input, so going from kernel to kernel costs no boot.
 . "${BASH_SOURCE%/*}/kernels.sh"
+. "${BASH_SOURCE%/*}/../guest/clock.sh"
 
 declare -gA RUNNER_PID RUNNER_IN RUNNER_OUT ACCELERATOR
 
@@ -15,13 +16,7 @@ runner_exec()
 	! on_this_machine || exec env -u GUEST_ACCEL "${serve[@]}"
 
 	export GUEST_QEMU_ARGS="${GUEST_QEMU_ARGS:-} -pidfile $SCRATCH/$label.pid"
-	if [ "$CLOCK" = icount ]; then
-		export ACCEL=tcg GUEST_CPUS=1
-		GUEST_QEMU_ARGS+=" -icount shift=0,sleep=off"
-		# That clock races ahead while the guest waits for a file.
-		export GUEST_CMDLINE="${GUEST_CMDLINE:-} tsc_early_khz=1000000"
-		GUEST_CMDLINE+=" sysctl.kernel.hung_task_timeout_secs=0"
-	fi
+	[ "$CLOCK" != icount ] || use_instruction_clock
 	exec "$ROOT/scripts/guest" -i "${KERNEL_DIR[$label]}" "bench-$NAME-$label" \
 		"${serve[@]}"
 }

@@ -46,6 +46,17 @@ choose()
 	die "unknown $variable '${!variable}'" "Choose one of: $*"
 }
 
+# number VARIABLE LEAST MOST DEFAULT: check a setting, or give it its default.
+number()
+{
+	local value=${!1:-$4}
+
+	if [[ $value =~ ^0*[0-9]{1,10}$ ]]; then value=$((10#$value)); else value=-1; fi
+	((value >= $2 && value <= $3)) ||
+		die "cannot use $1='${!1}'" "Give a whole number from $2 to $3."
+	printf -v "$1" %d "$value"
+}
+
 # stems DIRECTORY SUFFIX: the names of the data files there, one a line.
 stems()
 {

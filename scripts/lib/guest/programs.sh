@@ -30,6 +30,17 @@ program()
 	echo "$dir/$name"
 }
 
+# program_of FOLDER: the same, from all its sources. One has the folder's name.
+program_of()
+{
+	local sources=("$1/${1##*/}.c") file
+
+	for file in "$1"/*.c; do
+		[ "$file" = "${sources[0]}" ] || sources+=("$file")
+	done
+	program "${sources[@]}"
+}
+
 # test_program NAME: the same, for a test that a manifest names.
 test_program()
 {

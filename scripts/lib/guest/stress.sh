@@ -7,17 +7,6 @@
 # The longest txqueuelen that the core accepts.
 CORE_MAX_RING=32767
 
-# number VARIABLE LEAST MOST DEFAULT: check a setting, or give it its default.
-number()
-{
-	local value=${!1:-$4}
-
-	if [[ $value =~ ^0*[0-9]{1,10}$ ]]; then value=$((10#$value)); else value=-1; fi
-	((value >= $2 && value <= $3)) ||
-		die "cannot use $1='${!1}'" "Give a whole number from $2 to $3."
-	printf -v "$1" %d "$value"
-}
-
 # allow_long_rings COMMIT: print a commit on top of it without that limit.
 allow_long_rings()
 (
@@ -34,8 +23,7 @@ allow_long_rings()
 # default DURATION. Set COMMIT, KERNEL and the command line STRESS.
 stress_prepare()
 {
-	local sources=("$ROOT/tests/stress/stress.c") file controls=0 limit=0
-	local isolation=0
+	local file controls=0 limit=0 isolation=0
 
 	number DURATION 1 86400 "$1"
 	number SEED 0 4294967295 "$SRANDOM"
@@ -56,10 +44,7 @@ stress_prepare()
 	KERNEL=$("$ROOT/scripts/kernel" "$COMMIT")
 	! { offered isolation && grep -qx CONFIG_BRIDGE=y "$KERNEL/config"; } || isolation=1
 
-	for file in "$ROOT"/tests/stress/*.c; do
-		[ "$file" = "${sources[0]}" ] || sources+=("$file")
-	done
-	file=$(program "${sources[@]}")
+	file=$(program_of "$ROOT/tests/stress")
 	# shellcheck disable=SC2034
 	STRESS=("$file" "$SEED" "$DURATION" "$QUEUES" "$RING" "$controls" "$limit" "$isolation")
 
