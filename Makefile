@@ -4,7 +4,7 @@
 # A KDIR in the environment is often meant for building modules, so only the targets
 # that need one take it from there.
 NEED_KDIR := apply mail rebase modules
-TAKE_KDIR := $(NEED_KDIR) demo test shell check check-full bisect stress bench help
+TAKE_KDIR := $(NEED_KDIR) demo test shell check check-full bisect stress compare bench help
 TAKE_RANGE := check check-full bisect help
 TYPED := $(foreach v,KDIR RANGE,$(and $(findstring command,$(origin $v)),$(value $v),$v))
 REFUSED = $(firstword $(foreach v,$(TYPED),$(if $(filter $@,$(TAKE_$v)),,$v)))
@@ -18,7 +18,7 @@ NOTE = $(if $(filter $@,$(TAKE_$v)),$(if $(value $v), \
 VARIABLES := BASE SERIES CONFIG ARCH CACHE_DIR ACCEL GIT_URL DEBIAN_MIRROR TEST PATCH \
 	CHECK KDIR RANGE BRANCH V RFC SIGNOFF REPLIES MUTANT DURATION SEED QUEUES RING DEV
 VARIABLES += DEBIAN FROM HEADERS
-VARIABLES += BENCH CASE VARIANT KERNELS ROUNDS RESULTS RESUME
+VARIABLES += BENCH CASE VARIANT KERNELS ROUNDS RESULTS RESUME SETUP SETUPS
 $(foreach v,$(VARIABLES),$(if $(filter undefined,$(origin $v)),, \
 	$(eval override $v := $$(value $v))$(eval export $v)))
 MAKEOVERRIDES :=
@@ -56,6 +56,7 @@ test-postings: ## prepare each posting in turn, and apply it with b4
 prove:        ## run the litmus tests and the Spin model
 mutants:      ## plant faults in the kernel; each must be caught [MUTANT=name]
 stress:       ## random control operations under traffic [DURATION=s SEED=n]
+compare:      ## look for setups that are worse than stock [SEED=n SETUPS=n SETUP=words VARIANT=auto]
 leaks:        ## look for leaks with kmemleak
 bench:        ## compare kernels [BENCH=name CASE=pattern KERNELS=... ROUNDS=n]
 test-host:    ## run whole-host setups on the stock kernel and on ours

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Setups at random, from random(). Loads and pauses are drawn in proportion to
+ * the reader and its ring, since that is what decides how a setup behaves.
+ */
+#include "common.h"
+#include "generate.h"
+#include "run.h"
+
+/* What the senders offer to a reader that has no limit of its own. */
+#define FAST		5000
+/* The packets of one run, which are what it costs. Idle time costs nothing. */
+#define FEW_PACKETS	1000
+#define MANY_PACKETS	8000
+
+#define one_of(...) ({						\
+	const int values[] = { __VA_ARGS__ };			\
+								\
+	values[random() % ARRAY_SIZE(values)];			\
+})
+
+static bool percent(int chance)
+{
+	return random() % 100 < chance;
+}
+
+static long speed(const struct setup *s)
+{
+	return capacity(s) == UNLIMITED ? FAST : capacity(s);
+}
+
+static void draw_device(struct setup *s)
+{
+	int *d = s->dev;
+
+	d[DEVICE] = one_of(TUN, TAP, BRIDGE, BRIDGE);
+	d[QUEUES] = percent(70) ? 1 : 2 + random() % (MAX_QUEUES - 1);
+	d[MQ] = d[QUEUES] > 1 && percent(75);
+	d[RING] = percent(4) ? 10000 :
+		  one_of(1, 2, 8, 32, 100, 100, 500, 500, 500, 1000);
+	d[OFFLOADS] = percent(50);
+	d[READER] = one_of(READ, READ, EPOLL, VHOST);
+	d[PACE] = one_of(5, 20, 100, 300, 500, 1000, 2000, 4000, 10000,
+			 UNLIMITED);
+	d[TICK] = percent(20) ? one_of(4, 20, 100, 500) : 0;
+	d[QDISC] = one_of(FQ_CODEL, FQ_CODEL, FQ_CODEL, FQ_CODEL, FQ,
+			  PFIFO_FAST, CAKE, TBF, TBF, MAXRATE);
+	if (shaped(s))
+		d[SHAPE] = MAX(MIN(d[PACE], FAST) * one_of(1, 3, 8) / 4, 1);
+	if (percent(25))
+		d[EVENT] = one_of(SHRINK, GROW, FLAP);
+	if (d[QUEUES] > 1 && percent(30))
+		d[EVENT] = DETACH;
+}
+
+static void draw_flow(struct setup *s, bool sparse)
+{
+	int protocol = sparse ? one_of(UDP, UDP, ICMP) :
+				one_of(UDP, UDP, UDP, UDP, UDP, TCP, TCP, ICMP);
+	int load = sparse ? 2 : one_of(30, 60, 90, 90, 120, 200, 300);
+	int *f = setup_add_flow(s, protocol);
+
+	f[RATE] = MAX(speed(s) * load / 100, 1);
+	if (protocol != ICMP)
+		f[FROM] = random() % (s->dev[DEVICE] == BRIDGE ? 4 : 2);
+	if (protocol == TCP) {
+		f[BBR] = percent(35);
+		if (capacity(s) != UNLIMITED && percent(85))
+			f[RATE] = UNLIMITED;
+		s->dev[RTT] = one_of(0, 2, 20, 60, 120, 300, 600);
+		return;
+	}
+	if (protocol == UDP) {
+		f[CONNECTED] = percent(45);
+		f[NONBLOCKING] = percent(35);
+	}
+	f[SHARED] = !f[CONNECTED] && percent(45);
+	if (sparse)
+		return;
+	if (protocol == UDP && percent(15))
+		f[FRAGMENTS] = one_of(2, 3, 6);
+	else if (protocol == UDP && percent(30))
+		f[GSO] = one_of(4, 16, 45);
+	if (percent(30))
+		f[BURST] = MAX(one_of(10, 100, 1000) / send_packets(f), 1);
+}
+
+/* Packets cost less where each wake-up moves several. */
+static long affordable(const struct setup *s)
+{
+	if (shaped(s) || nap(s) * speed(s) < 4)
+		return MANY_PACKETS / 3;
+	return MAX(MANY_PACKETS, 2 * s->dev[RING]);
+}
+
+/* Long enough to fill the ring a few times, for timers of a second to act, and
+ * for TCP to settle, as far as the packets allow.
+ */
+static void draw_times(struct setup *s)
+{
+	long rate = 0, ms, packets = MAX(6 * s->dev[RING], FEW_PACKETS);
+	long ringful_ms = 1000L * s->dev[RING] / speed(s);
+	int *d = s->dev;
+
+	for (int i = 0; i < s->flows; i++) {
+		const int *f = s->flow[i];
+
+		rate += f[RATE] == UNLIMITED ? speed(s) : f[RATE];
+		packets = MAX(packets, 3 * f[BURST] * send_packets(f));
+	}
+	ms = MAX(1000 * packets / rate, MAX(4000, 100 * d[RTT]));
+	d[LENGTH] = MIN(ms, 1000 * affordable(s) / rate);
+
+	if (percent(10)) {
+		d[DEAD] = 1;
+	} else if (percent(35)) {
+		ms = percent(70) ? ringful_ms * one_of(4, 8, 20) / 10 : 1500;
+		d[PAUSE] = MIN(ms, d[LENGTH] / 2);
+	}
+}
+
+void setup_generate(struct setup *s)
+{
+	setup_init(s);
+	draw_device(s);
+	for (int n = one_of(1, 1, 1, 2, 2, 3); n; n--)
+		draw_flow(s, false);
+	if (percent(40))
+		draw_flow(s, true);
+	draw_times(s);
+}

@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What counts as harm. docs/compare.md states the same rules in words. */
+#include <float.h>
+
+#include "common.h"
+#include "rules.h"
+
+#define KEEP		0.97	/* of what stock delivers */
+#define NOISE		0.01	/* in a count that timing decides */
+#define PEER_WAIT	0.010
+#define SPARSE_SHARE	20	/* a sparse flow offers at most one part in so many */
+#define TIMER_NOISE	0.001
+#define GUARD_PATIENCE	0.9
+
+const char *const rule_names[RULES] = {
+	"same", "delivery", "peer", "sparse", "account", "guard",
+};
+
+struct range {
+	double least, most;
+};
+
+/* The range of @expr over the runs in @side. It calls each of them "r". */
+#define over(t, side, expr) ({						\
+	struct range range = { DBL_MAX, -DBL_MAX };			\
+									\
+	for (int round = 0; round < (t)->rounds; round++) {		\
+		const struct result *r = &(t)->side[round];		\
+		double value = (expr);					\
+									\
+		range.least = MIN(range.least, value);			\
+		range.most = MAX(range.most, value);			\
+	}								\
+	range;								\
+})
+
+#define breaks(v, rule, ...) do {					\
+	(v)->broken |= 1U << (rule);					\
+	snprintf((v)->why[rule], sizeof((v)->why[rule]), __VA_ARGS__);	\
+} while (0)
+
+/* How far stock might go: its range, widened by what it differs from itself. */
+static double low(struct range stock)
+{
+	return stock.least - (stock.most - stock.least);
+}
+
+static double high(struct range stock)
+{
+	return stock.most + (stock.most - stock.least);
+}
+
+/* A set of flows is a bit for each. */
+static long delivered(const struct result *r, unsigned int flows)
+{
+	long sum = 0;
+
+	for (int i = 0; i < MAX_FLOWS; i++)
+		if (flows & 1U << i)
+			sum += r->flow[i].delivered;
+	return sum;
+}
+
+static unsigned int all_flows(const struct setup *s)
+{
+	return (1U << s->flows) - 1;
+}
+
+static unsigned int tcp_flows(const struct setup *s)
+{
+	unsigned int flows = 0;
+
+	for (int i = 0; i < s->flows; i++)
+		flows |= (s->flow[i][PROTOCOL] == TCP) << i;
+	return flows;
+}
+
+static unsigned int queue_mates(const struct setup *s, int flow, int queues)
+{
+	unsigned int flows = 0;
+
+	for (int i = 0; i < s->flows; i++)
+		if (flow_queue(s, i, queues) == flow_queue(s, flow, queues))
+			flows |= 1U << i;
+	return flows;
+}
+
+static double equal_part(const struct trial *t, unsigned int flows)
+{
+	return low(over(t, stock, delivered(r, flows))) /
+	       __builtin_popcount(flows);
+}
+
+/* What stock gave @flow, or an equal part of a bottleneck if that is less. */
+static double fair_due(const struct trial *t, int flow)
+{
+	const struct setup *s = t->setup;
+	int queues = s->dev[QUEUES];
+	double due = equal_part(t, 1U << flow);
+
+	due = MIN(due, equal_part(t, queue_mates(s, flow, queues)));
+	if (s->dev[EVENT] == DETACH)
+		due = MIN(due, equal_part(t, queue_mates(s, flow, queues - 1)));
+	if (s->dev[QDISC] == TBF && !s->dev[MQ])
+		due = MIN(due, equal_part(t, all_flows(s)));
+	return due;
+}
+
+/* Under lasting overload, auto-limit may drop early the datagrams that stock
+ * keeps standing in the ring.
+ */
+static long early_drops(const struct trial *t, int flow)
+{
+	const struct setup *s = t->setup;
+	unsigned int mates = queue_mates(s, flow, s->dev[QUEUES]);
+	long offered = 0;
+
+	if (t->variant != AUTO || s->flow[flow][PROTOCOL] == TCP)
+		return 0;
+	for (int i = 0; i < s->flows; i++)
+		offered += mates & 1U << i ? s->flow[i][RATE] : 0;
+	if (offered < capacity(s))
+		return 0;
+	return s->dev[RING] * (s->dev[EVENT] == GROW ? 3 : 1) *
+	       (s->dev[OFFLOADS] ? s->flow[flow][GSO] : 1);
+}
+
+static void same(const struct trial *t, struct verdict *v, int i)
+{
+	struct range stock = over(t, stock, r->flow[i].delivered);
+	struct range ours = over(t, ours, r->flow[i].delivered);
+	const int *flow = t->setup->flow[i];
+	double noise = NOISE * stock.most + send_packets(flow);
+
+	if (flow[PROTOCOL] != TCP &&
+	    !over(t, stock, r->flow[i].due - r->flow[i].delivered).most) {
+		struct range lost = over(t, ours,
+					 r->flow[i].due - r->flow[i].delivered);
+
+		if (lost.least)
+			breaks(v, SAME,
+			       "flow %d loses %.0f packets, on stock none",
+			       i + 1, lost.least);
+	} else if (ours.most < low(stock) - noise ||
+		   ours.least > high(stock) + noise) {
+		breaks(v, SAME, "flow %d delivers %.0f packets, on stock %.0f",
+		       i + 1, ours.most, stock.most);
+	}
+}
+
+static void must_deliver(const struct trial *t, struct verdict *v,
+			 unsigned int flows, double due, const char *who)
+{
+	double ours = over(t, ours, delivered(r, flows)).most;
+
+	/* The end of the run can fall on either side of one send. */
+	for (int i = 0; i < t->setup->flows; i++)
+		if (flows & 1U << i)
+			due -= early_drops(t, i) +
+			       send_packets(t->setup->flow[i]);
+	if (ours < KEEP * due)
+		breaks(v, DELIVERY, "%s: %.0f packets arrive, on stock %.0f",
+		       who, ours, over(t, stock, delivered(r, flows)).least);
+}
+
+/* TCP flows trade shares whenever anything changes, so they count as one. */
+static void delivery(const struct trial *t, struct verdict *v)
+{
+	const struct setup *s = t->setup;
+	unsigned int all = all_flows(s), tcp = tcp_flows(s);
+	double tcp_due = 0;
+	char who[20];
+
+	must_deliver(t, v, all, low(over(t, stock, delivered(r, all))),
+		     "all flows");
+	for (int i = 0; i < s->flows; i++) {
+		snprintf(who, sizeof(who), "flow %d", i + 1);
+		if (tcp & 1U << i)
+			tcp_due += fair_due(t, i);
+		else
+			must_deliver(t, v, 1U << i, fair_due(t, i), who);
+	}
+	must_deliver(t, v, tcp, tcp_due, "TCP");
+}
+
+static double peer_lost(const struct trial *t, const struct result *r, int i)
+{
+	return r->flow[i].due / send_packets(t->setup->flow[i]) -
+	       r->flow[i].peer_delivered;
+}
+
+static void peer(const struct trial *t, struct verdict *v, int i)
+{
+	struct range stock = over(t, stock, r->flow[i].peer_wait);
+	double ours = over(t, ours, r->flow[i].peer_wait).least;
+
+	if (ours > high(stock) + PEER_WAIT)
+		breaks(v, PEER,
+		       "flow %d's other peer waits %.0f ms, on stock %.0f",
+		       i + 1, 1e3 * ours, 1e3 * stock.most);
+
+	stock = over(t, stock, peer_lost(t, r, i));
+	ours = over(t, ours, peer_lost(t, r, i)).least;
+	if (ours > high(stock))
+		breaks(v, PEER,
+		       "flow %d's other peer loses %.0f sends, on stock %.0f",
+		       i + 1, ours, stock.most);
+}
+
+static bool is_sparse(const struct setup *s, const int *flow)
+{
+	return flow[PROTOCOL] != TCP && flow[BURST] * send_packets(flow) == 1 &&
+	       flow[RATE] * SPARSE_SHARE <= capacity(s);
+}
+
+/* Take the delay at the rank of stock's median. A packet that stock loses and
+ * we deliver late then does not count against us.
+ */
+static void sparse(const struct trial *t, struct verdict *v, int i)
+{
+	const struct setup *s = t->setup;
+	int rank = over(t, stock, r->flow[i].delays).least / 2;
+	double ours, turn = TIMER_NOISE;
+	struct range stock;
+
+	/* Too few to tell. Losses are for the other rules. */
+	if (rank < 2 || over(t, ours, r->flow[i].delays).least <= rank)
+		return;
+	for (int other = 0; other < s->flows; other++)
+		turn += (double)send_packets(s->flow[other]) / capacity(s);
+
+	stock = over(t, stock, r->flow[i].delay[rank]);
+	ours = over(t, ours, r->flow[i].delay[rank]).least;
+	if (KEEP * ours > high(stock) + turn)
+		breaks(v, SPARSE, "flow %d waits %.1f ms, on stock %.1f",
+		       i + 1, 1e3 * ours, 1e3 * stock.most);
+	v->delay_gain = MAX(v->delay_gain, stock.least / (ours + turn));
+}
+
+/* Each send that did not arrive whole needs a drop in some counter. */
+static long uncounted(const struct setup *s, const struct result *r)
+{
+	long lost = 0;
+
+	for (int i = 0; i < s->flows; i++)
+		if (s->flow[i][PROTOCOL] != TCP)
+			lost += (r->flow[i].sent - r->flow[i].delivered) /
+				send_packets(s->flow[i]);
+	return MAX(lost - r->driver_drops - r->qdisc_drops - r->flushed, 0);
+}
+
+static void account(const struct trial *t, struct verdict *v)
+{
+	struct range stock = over(t, stock, uncounted(t->setup, r));
+	double ours = over(t, ours, uncounted(t->setup, r)).least;
+
+	if (ours > high(stock))
+		breaks(v, ACCOUNT,
+		       "%.0f lost sends are in no counter, on stock %.0f",
+		       ours, stock.most);
+}
+
+static void guard(const struct trial *t, struct verdict *v)
+{
+	double rest = over(t, ours, r->longest_rest).most;
+
+	if (rest < GUARD_PATIENCE && over(t, ours, r->stalls).least)
+		breaks(v, GUARD,
+		       "it gives up on a reader that rests %.0f ms at most",
+		       1e3 * rest);
+}
+
+void rules_apply(const struct trial *t, struct verdict *v)
+{
+	bool ring_filled = over(t, stock, r->driver_drops).most;
+	const struct setup *s = t->setup;
+	unsigned int all = all_flows(s);
+
+	memset(v, 0, sizeof(*v));
+	if (ring_filled)
+		delivery(t, v);
+	for (int i = 0; i < s->flows; i++) {
+		if (!ring_filled)
+			same(t, v, i);
+		if (s->flow[i][SHARED])
+			peer(t, v, i);
+		if (is_sparse(s, s->flow[i]))
+			sparse(t, v, i);
+	}
+	account(t, v);
+	guard(t, v);
+	v->delivery_gain = over(t, ours, delivered(r, all)).least /
+			   MAX(over(t, stock, delivered(r, all)).most, 1);
+}
