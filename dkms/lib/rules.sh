@@ -4,7 +4,7 @@
 # format.
 
 CONF=/etc/tun-backpressure.conf
-OPTIONS='^(off|no-auto-limit|no-stall-guard)$'
+OPTIONS='^(off|auto-limit|no-auto-limit|no-stall-guard)$'
 
 # flaw PATTERN [OPTION...]: print what is wrong with a rule, if anything.
 flaw()
@@ -15,14 +15,15 @@ flaw()
 		echo "it is not plain ASCII. Retype it, and save the file as ASCII or UTF-8"
 	elif [[ -z $1 || $1 == [#-]* || $1 == *[[:space:]/:,\;=\"\']* ]]; then
 		echo "${1@Q} is no pattern for a device's name. Give one, such as vnet*; ? is any character"
-	elif [[ $1 =~ $OPTIONS ]]; then
+	# Files of version 1.1 can have auto-limit as a device's name.
+	elif [[ $1 =~ $OPTIONS && ($1 != auto-limit || ${FUNCNAME[1]} != read_rules) ]]; then
 		echo "${1@Q} is an option. Give a pattern first, as in: '*' $1"
 	elif [[ $1 != *[*[]* && ${#1} -gt 15 ]]; then
 		echo "${1@Q} is too long. A device's name has at most 15 characters"
 	else
 		for option in "${@:2}"; do
 			[[ $option =~ $OPTIONS ]] || {
-				echo "${option@Q} is no option. After one pattern, give off, no-auto-limit or no-stall-guard"
+				echo "${option@Q} is no option. After one pattern, give off, auto-limit or no-stall-guard"
 				return
 			}
 		done
@@ -71,15 +72,19 @@ add_rule()
 	} >"$file.new" && mv -- "$file.new" "$file" && read_rules
 }
 
-# Set "options" to those of the last rule that matches $dev, or to "off".
+# Set "wanted" to the switches that the last rule to match $dev turns on.
 find_rule()
 {
-	local rule
+	local rule options=off
 
-	options=off
 	for rule in "${rules[@]}"; do
 		# shellcheck disable=SC2053,SC2154 # it is a pattern; $dev is the caller's
-		[[ -z $rule || $dev != ${rule%% *} ]] || { rule+=' '; options=on\ ${rule#* }; }
+		[[ -z $rule || $dev != ${rule%% *} ]] || { rule+=' '; options=${rule#* }; }
 	done
-	[[ " $options" != *' off '* ]] || options=off
+	options=" $options "
+	wanted=
+	[[ $options != *' off '* ]] || return 0
+	wanted=backpressure
+	[[ $options == *' no-stall-guard '* ]] || wanted+=' stall-guard'
+	[[ $options != *' auto-limit '* || $options == *' no-auto-limit '* ]] || wanted+=' auto-limit'
 }
