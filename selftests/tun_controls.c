@@ -137,9 +137,10 @@ TEST_F(tap, switch_on_over_full_ring)
 	SEND(0, RING);
 	AWAIT(0, "ring_used", RING);
 	SWITCH("backpressure", true);
+	EXPECT_EQ(1, STAT(0, "stopped"));
 	SEND(0, BACKLOG);
-	AWAIT(0, "busy", 1);
 	RECEIVE(0, 0, RING + BACKLOG);
+	EXPECT_EQ(0, STAT(0, "busy"));
 }
 
 TEST_F(tap, switch_off_wakes)
@@ -227,6 +228,23 @@ TEST_F(tap, stats_count_xdp_drops)
 	EXPECT_EQ(BACKLOG, STAT(0, "ring_drops"));
 }
 
+/* XDP fills the ring without stopping the queue. */
+TEST_F(tap, stats_count_a_packet_kept_in_the_slack)
+{
+	int i;
+
+	SWITCH("backpressure", true);
+	ASSERT_EQ(0, tun_detach(self->fd[1]));
+	ASSERT_EQ(0, xdp_reflect(self->ifindex));
+	for (i = 0; i < RING; i++)
+		ASSERT_EQ(0, pkt_inject(self->fd[0], 0, i));
+	SEND(0, BACKLOG);
+	AWAIT(0, "stopped", 1);
+	EXPECT_EQ(1, STAT(0, "busy"));
+	EXPECT_EQ(RING + 1, STAT(0, "ring_used"));
+	EXPECT_EQ(0, STAT(0, "ring_drops"));
+}
+
 TEST_F(tap, stats_end_stop_on_link_down)
 {
 	SWITCH("backpressure", true);
@@ -237,16 +255,20 @@ TEST_F(tap, stats_end_stop_on_link_down)
 	ASSERT_EQ(0, link_up(self->ifindex));
 	EXPECT_EQ(1, STAT(0, "wakes"));
 	EXPECT_EQ(0, STAT(1, "wakes"));
+	/* The ring is still full. */
+	EXPECT_EQ(2, STAT(0, "stops"));
 }
 
 TEST_F(tap, stats_outlive_their_queue)
 {
 	SWITCH("backpressure", true);
 	OVERFILL(1);
+	/* A full ring would stop its new queue. */
+	RECEIVE(1, 0, 1);
 
 	/* The second file moves to queue 0 with its ring, but no counts. */
 	ASSERT_EQ(0, tun_detach(self->fd[0]));
-	EXPECT_EQ(RING, STAT(0, "ring_used"));
+	EXPECT_EQ(RING - 1, STAT(0, "ring_used"));
 	EXPECT_EQ(0, STAT(0, "stops"));
 	EXPECT_EQ(0, STAT(1, "ring_used"));
 	EXPECT_QSTAT(-ENOENT, 1, TX_STOP);
