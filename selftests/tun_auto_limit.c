@@ -215,6 +215,21 @@ TEST_F_TIMEOUT(limit, ends_when_switched_off, LONG_TEST)
 	EXPECT_TRUE(eventually(queue_backlog(q) <= FLOOD - RING));
 }
 
+/* A stalled queue must keep as much as one without backpressure. */
+TEST_F_TIMEOUT(limit, ends_with_a_stall, LONG_TEST)
+{
+	struct queue *q = self->rig.q;
+
+	ASSERT_EQ(0, priv_flag_set(RIG_NAME, "stall-guard", true));
+	SWITCH(true);
+	stand(_metadata, q);
+	ASSERT_TRUE(eventually(!queue_backlog(q)));
+	EXPECT_EQ(RING, LIMIT(0));
+	/* vhost-net may yet take a batch. */
+	EXPECT_TRUE(eventually((sender_burst(&q->tx, RING),
+				queue_stat(RIG_NAME, 0, "ring_used") == RING)));
+}
+
 /* Reading a frame lifts the limit, or frames would starve the skbs. */
 TEST_F_TIMEOUT(limit, leaves_the_ring_to_xdp, LONG_TEST)
 {
@@ -234,39 +249,17 @@ TEST_F_TIMEOUT(limit, leaves_the_ring_to_xdp, LONG_TEST)
 	EXPECT_EQ(RING, LIMIT(0));
 }
 
-static int capture_open(int ifindex)
-{
-	struct sockaddr_ll addr = { AF_PACKET, htons(ETH_P_ALL), ifindex };
-	int fd = socket(AF_PACKET, SOCK_DGRAM, 0);
-
-	return fd < 0 || bind(fd, (void *)&addr, sizeof(addr)) ? -1 : fd;
-}
-
-/* Close @fd, and return how many packets it saw, with room for them or not. */
-static int capture_close(int fd)
-{
-	struct tpacket_stats stats = {};
-	socklen_t len = sizeof(stats);
-
-	getsockopt(fd, SOL_PACKET, PACKET_STATISTICS, &stats, &len);
-	close(fd);
-	return stats.tp_packets;
-}
-
-/* A wake with no room has a packet refused, which a capture then sees twice. */
 TEST_F_TIMEOUT(limit, is_switched_on_over_a_full_ring, LONG_TEST)
 {
-	int capture = capture_open(self->rig.ifindex);
 	struct queue *q = self->rig.q;
 
-	ASSERT_GE(capture, 0);
 	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, 3 * RING));
 	queue_overfill(_metadata, q, 3 * RING, RING);
 	SWITCH(true);
+	EXPECT_EQ(0, queue_stat(RIG_NAME, 0, "wakes"));
 	ASSERT_TRUE(cycle(q, 2 * RING, SLOW_US));
 	EXPECT_GT(RING, LIMIT(0));
 	EXPECT_TRUE(queue_drain(q));
-	EXPECT_EQ(q->tx.seq, capture_close(capture));
 }
 
 /* A full ring takes as many packets as the reader has taken out of it. */
