@@ -18,6 +18,8 @@
 #define BURST		150
 /* A send buffer that a few packets fill. */
 #define SMALL_SNDBUF	8192
+/* A shaper's burst: 20 ms, in the scheduler's ticks of 64 ns. */
+#define BUCKET		312500
 
 struct station {
 	int netns;
@@ -192,6 +194,24 @@ static inline void guest_run(struct station *s)
 {
 	guest_transmit(s);
 	frames_copy(s->tap, s->card);
+}
+
+/* Give the guest a tbf of @rate bytes a second that holds @limit bytes. */
+static inline int guest_shape(struct host *h, int rate, int limit)
+{
+	struct tc_tbf_qopt opt = {
+		.rate = { .linklayer = TC_LINKLAYER_ETHERNET, .rate = rate },
+		.limit = limit,
+		.buffer = BUCKET,
+	};
+	struct rtattr *nest;
+	struct rtnl_msg m;
+
+	qdisc_request(&m, h->guest.port, TC_H_ROOT, "tbf");
+	nest = rtnl_nest(&m, TCA_OPTIONS);
+	rtnl_put(&m, TCA_TBF_PARMS, &opt, sizeof(opt));
+	rtnl_nest_end(&m, nest);
+	return rtnl_talk(&m);
 }
 
 static inline int guest_backlog(struct host *h)

@@ -14,6 +14,8 @@ TEST_GEN_PROGS := \
 	tun_host \
 	tun_host_readers \
 	tun_isolation \
+	tun_memory \
+	tun_shared_socket \
 # end of TEST_GEN_PROGS
 
 include ../../lib.mk

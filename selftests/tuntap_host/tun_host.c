@@ -18,9 +18,6 @@ static const struct tc_ratespec rate = {
 	.rate = 100000,
 };
 
-/* 20 ms, in the scheduler's ticks of 64 ns. */
-#define BUCKET		312500
-
 FIXTURE(lan) {
 	struct host h;
 };
@@ -71,15 +68,7 @@ TEST_F(lan, fq_root)
 
 TEST_F(lan, tbf_root)
 {
-	struct tc_tbf_qopt opt = { rate, .limit = 1 << 20, .buffer = BUCKET };
-	struct rtattr *nest;
-	struct rtnl_msg m;
-
-	qdisc_request(&m, self->h.guest.port, TC_H_ROOT, "tbf");
-	nest = rtnl_nest(&m, TCA_OPTIONS);
-	rtnl_put(&m, TCA_TBF_PARMS, &opt, sizeof(opt));
-	rtnl_nest_end(&m, nest);
-	ASSERT_EQ(0, rtnl_talk(&m));
+	ASSERT_EQ(0, guest_shape(&self->h, rate.rate, 1 << 20));
 	expect_gateway_burst(_metadata, &self->h);
 }
 

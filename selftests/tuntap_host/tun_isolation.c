@@ -320,17 +320,101 @@ TEST_F(paused, multicast_on_a_port_goes_on)
 	expect_sender_goes_on(_metadata, h, &to, sizeof(to));
 }
 
-TEST_F(paused, local_sender_waits)
+static void expect_sender_waits(struct __test_metadata *_metadata,
+				struct host *h)
 {
-	struct host *h = &self->h;
-
-	host_sender(_metadata, h, &h->gateway, h->gateway.ifindex);
 	ASSERT_EQ(0, sender_setopt(&h->tx, SOL_SOCKET, SO_SNDBUF,
 				   SMALL_SNDBUF));
 	EXPECT_LT(sender_burst(&h->tx, BURST), BURST);
 	EXPECT_EQ(-EAGAIN, sender_send(&h->tx));
 	EXPECT_TRUE(guest_gets(h, 0, h->tx.seq));
 	EXPECT_EQ(0, sender_send(&h->tx));
+}
+
+/* With the flag alone, it need not be connected. */
+TEST_F(paused, local_sender_waits)
+{
+	struct host *h = &self->h;
+
+	host_sender(_metadata, h, &h->gateway, h->gateway.ifindex);
+	expect_sender_waits(_metadata, h);
+}
+
+TEST_F(paused, connected_sender_waits_under_the_guard)
+{
+	union address to = station_address(AF_INET, GUEST);
+	struct host *h = &self->h;
+
+	ASSERT_EQ(0, priv_flag_set("tap0", "stall-guard", true));
+	host_sender(_metadata, h, &h->gateway, h->gateway.ifindex);
+	ASSERT_EQ(0, connect(h->tx.fd, &to.sa, sizeof(to)));
+	expect_sender_waits(_metadata, h);
+}
+
+/* One socket answers both guests, and the first takes two answers in three. */
+TEST_F_TIMEOUT(paused, server_answers_beside_a_slow_guest, LONG_TEST)
+{
+	union address to = station_address(AF_INET, OTHER);
+	struct station *s = &self->h.other;
+	struct host *h = &self->h;
+	struct pkt pkt;
+	int i, client;
+
+	guest_start(_metadata, h, s, OTHER, IFF_BACKPRESSURE);
+	client = station_listen(s, AF_INET);
+	ASSERT_EQ(0, priv_flag_set("tap0", "stall-guard", true));
+	host_sender(_metadata, h, &h->gateway, h->gateway.ifindex);
+	ASSERT_EQ(0, sender_setopt(&h->tx, SOL_SOCKET, SO_SNDBUF,
+				   SMALL_SNDBUF));
+	for (i = 0; i < BURST; i++) {
+		ASSERT_EQ(3, sender_burst(&h->tx, 3));
+		ASSERT_EQ(1, sendto(h->tx.fd, "", 1, 0, &to.sa, sizeof(to)));
+		ASSERT_TRUE(eventually((guest_run(s), received(client))));
+		ASSERT_TRUE(eventually(!reader_recv(&h->rx, &pkt, 0)));
+		ASSERT_TRUE(eventually(!reader_recv(&h->rx, &pkt, 0)));
+	}
+	EXPECT_LT(0, queue_stat("tap0", 0, "stops"));
+	close(client);
+}
+
+/* The guest keeps up with a shaper that has room for a socket's smallest send
+ * buffer, but not for all that the container would send without that limit.
+ */
+static void expect_shaper_holds_container(struct __test_metadata *_metadata,
+					  struct host *h)
+{
+	int frame = ETH_HLEN + sizeof(struct pkt_wire), i;
+	union address to = station_address(AF_INET, GUEST);
+	long stops = queue_stat("tap0", 0, "stops");
+
+	ASSERT_EQ(0, guest_shape(h, 100 * frame, RING / 4 * frame));
+	host_sender(_metadata, h, &h->other, h->other.ifindex);
+	ASSERT_EQ(0, connect(h->tx.fd, &to.sa, sizeof(to)));
+	ASSERT_EQ(0, sender_setopt(&h->tx, SOL_SOCKET, SO_SNDBUF, 0));
+	for (i = 0; i < BURST; i++) {
+		/* Never so far ahead that the ring could fill */
+		sender_burst(&h->tx, i + RING * 3 / 4 - h->tx.seq);
+		ASSERT_TRUE(guest_gets(h, i, 1));
+	}
+	EXPECT_EQ(0, qdisc_drops(h->guest.port, TC_H_ROOT));
+	EXPECT_EQ(stops, queue_stat("tap0", 0, "stops"));
+}
+
+TEST_F_TIMEOUT(paused, shaped_container_loses_nothing, LONG_TEST)
+{
+	container_start(_metadata, &self->h);
+	expect_shaper_holds_container(_metadata, &self->h);
+}
+
+TEST_F_TIMEOUT(paused, isolation_ends_when_the_guest_catches_up, LONG_TEST)
+{
+	struct host *h = &self->h;
+
+	container_start(_metadata, h);
+	host_sender(_metadata, h, &h->other, h->other.ifindex);
+	expect_burst(_metadata, h);
+	sender_close(&h->tx);
+	expect_shaper_holds_container(_metadata, h);
 }
 
 TEST(ethtool_switch_isolates_too)
