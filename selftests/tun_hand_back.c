@@ -54,29 +54,35 @@ TEST_F(tap, vhost_hands_back_to_a_ring_of_size_zero)
 {
 	cache_only(_metadata, self->q);
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, 0));
-	ASSERT_EQ(0, reader_stop(&self->q->rx));
-	EXPECT_EQ(VHOST_BATCH, link_tx_dropped(self->ifindex));
+	ASSERT_EQ(0, queue_set_reader(self->q, READER_EPOLL));
+	EXPECT_TRUE(queue_drain(self->q));
+	EXPECT_EQ(0, link_tx_dropped(self->ifindex));
 }
 
-TEST_F(tap, shrink_to_zero_counts_what_was_handed_back)
+TEST_F(tap, shrink_to_zero_keeps_what_was_handed_back)
 {
 	cache_only(_metadata, self->q);
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, RING));
 	ASSERT_EQ(0, reader_stop(&self->q->rx));
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, 0));
-	EXPECT_EQ(VHOST_BATCH, link_tx_dropped(self->ifindex));
+	EXPECT_TRUE(queue_drain(self->q));
+	EXPECT_EQ(0, link_tx_dropped(self->ifindex));
 }
 
-/* Without a qdisc a new packet is dropped, rather than let in ahead. */
+/* Senders may still use the room that the ring had, and no more. */
 TEST_F(tap, nothing_overtakes_what_was_handed_back)
 {
+	int sent;
+
 	cache_only(_metadata, self->q);
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, RING));
 	ASSERT_EQ(0, qdisc_set(self->ifindex, TC_H_ROOT, "noqueue", 0));
 	ASSERT_EQ(0, queue_set_reader(self->q, READER_EPOLL));
 	ASSERT_TRUE(queue_read(self->q, 1));
 
-	EXPECT_EQ(-ENOBUFS, sender_send(&self->q->tx));
+	sent = sender_burst(&self->q->tx, BACKLOG);
+	EXPECT_LE(sent, RING);
+	EXPECT_EQ(BACKLOG - sent, link_tx_dropped(self->ifindex));
 	EXPECT_TRUE(queue_drain(self->q));
 }
 

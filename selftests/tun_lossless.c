@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* With IFF_BACKPRESSURE and a qdisc, tun drops no skb for lack of room, even if
- * the queue is awake over a full ring.
+ * the queue is awake over a full ring or txqueuelen is cut.
  */
 #include <pthread.h>
 
@@ -26,6 +26,62 @@ TEST_F(tap, no_drop_after_a_qdisc_arrives)
 	ASSERT_EQ(RING, sender_burst(&self->q->tx, RING));
 	ASSERT_EQ(0, qdisc_set(self->ifindex, TC_H_ROOT, "pfifo", RIG_LIMIT));
 	expect_no_drop(_metadata, self->q);
+}
+
+#define LONG_RING	500
+#define CUT_RING	50
+
+TEST_F(tap, cut_of_txqueuelen_loses_nothing)
+{
+	struct queue *q = self->q;
+
+	ASSERT_EQ(0, link_set_txqlen(self->ifindex, LONG_RING));
+	queue_overfill(_metadata, q, LONG_RING, BACKLOG);
+	ASSERT_EQ(0, link_set_txqlen(self->ifindex, CUT_RING));
+	EXPECT_EQ(0, link_tx_dropped(self->ifindex));
+	if (resize_flushes(_metadata))
+		return expect_flush(_metadata, q, LONG_RING, CUT_RING);
+
+	/* The backlog waits until the ring is below the new length. */
+	ASSERT_TRUE(queue_read(q, LONG_RING - CUT_RING));
+	EXPECT_EQ(BACKLOG, queue_backlog(q));
+	ASSERT_TRUE(queue_drain(q));
+	queue_overfill(_metadata, q, CUT_RING, BACKLOG);
+	EXPECT_TRUE(queue_drain(q));
+	EXPECT_EQ(0, link_tx_dropped(self->ifindex));
+}
+
+/* The core cuts this qdisc too, and what it held beyond that is gone. */
+TEST_F(tap, cut_under_pfifo_fast_spares_the_ring)
+{
+	struct queue *q = self->q;
+
+	ASSERT_EQ(0, link_set_txqlen(self->ifindex, LONG_RING));
+	ASSERT_EQ(0, qdisc_set(self->ifindex, TC_H_ROOT, "pfifo_fast", 0));
+	queue_overfill(_metadata, q, LONG_RING, LONG_RING);
+	ASSERT_EQ(0, link_set_txqlen(self->ifindex, CUT_RING));
+
+	ASSERT_TRUE(queue_read(q, LONG_RING));
+	if (!resize_flushes(_metadata))
+		EXPECT_TRUE(queue_read(q, CUT_RING));
+	EXPECT_EQ(0, link_tx_dropped(self->ifindex));
+}
+
+/* Half of this ring is no multiple of the batch in which ptr_ring clears its
+ * slots. Those that have yet to be cleared must count as room.
+ */
+TEST_F(tap, each_wake_refills_the_ring_exactly)
+{
+	const int size = 40, half = size / 2;
+	int left;
+
+	ASSERT_EQ(0, link_set_txqlen(self->ifindex, size));
+	queue_overfill(_metadata, self->q, size, 10 * half);
+	for (left = 9 * half; left > 0; left -= half) {
+		ASSERT_TRUE(queue_read(self->q, half));
+		ASSERT_TRUE(eventually(queue_backlog(self->q) == left));
+	}
+	EXPECT_TRUE(queue_drain(self->q));
 }
 
 /* Producers that run at once, so that one fills the ring under another. */

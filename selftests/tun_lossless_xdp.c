@@ -93,7 +93,6 @@ static void take_rest(struct __test_metadata *_metadata, struct mix *mix)
 	ASSERT_EQ(0, reader_stop(&q->rx));
 }
 
-/* A multiple of the batch in which ptr_ring clears its slots. */
 #define WHOLE	512
 
 /* Both kinds press on a ring of WHOLE until each has had to give way. */
@@ -114,12 +113,12 @@ static void contend(struct __test_metadata *_metadata, struct mix *mix,
 TEST_F(xdp, frames_alone_have_the_whole_ring)
 {
 	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, 500));
-	inject(_metadata, &self->mix, 500);
-	EXPECT_EQ(0, link_tx_dropped(self->rig.ifindex));
+	inject(_metadata, &self->mix, 501);
+	EXPECT_EQ(1, link_tx_dropped(self->rig.ifindex));
 	take_rest(_metadata, &self->mix);
 }
 
-/* The refused skb is not in any qdisc, and never comes back. */
+/* The first skb stops the queue. The second is refused, and never returns. */
 TEST_F_TIMEOUT(xdp, frames_get_the_ring_back, LONG_TEST)
 {
 	struct mix *mix = &self->mix;
@@ -127,6 +126,7 @@ TEST_F_TIMEOUT(xdp, frames_get_the_ring_back, LONG_TEST)
 	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, WHOLE));
 	ASSERT_EQ(0, queue_set_sender(mix->q, SENDER_BYPASS));
 	inject(_metadata, mix, WHOLE);
+	ASSERT_EQ(0, sender_send(&mix->q->tx));
 	ASSERT_EQ(-ENOBUFS, sender_send(&mix->q->tx));
 	take_rest(_metadata, mix);
 
@@ -134,14 +134,13 @@ TEST_F_TIMEOUT(xdp, frames_get_the_ring_back, LONG_TEST)
 	EXPECT_EQ(0, link_tx_dropped(self->rig.ifindex));
 }
 
-/* Up to 15 slots that were read can still be waiting to be cleared. */
 TEST_F_TIMEOUT(xdp, skbs_get_an_idle_ring_back, LONG_TEST)
 {
 	struct mix *mix = &self->mix;
 
 	contend(_metadata, mix, WHOLE / 2);
 	take_rest(_metadata, mix);
-	queue_overfill(_metadata, mix->q, WHOLE - 15, 0);
+	queue_overfill(_metadata, mix->q, WHOLE, 1);
 	take_rest(_metadata, mix);
 }
 
@@ -165,8 +164,26 @@ TEST_F_TIMEOUT(xdp, skbs_get_a_busy_ring_back, LONG_TEST)
 	take_rest(_metadata, &self->mix);
 }
 
-/* The flood comes first and fills the ring. Waiting skbs must get in anyway,
- * and not wait for slots that were promised to XDP once that has ended.
+/* Too little is read here for a wake, even with vhost-net's batches. */
+TEST_F(xdp, stopped_queue_gives_frames_a_quarter)
+{
+	struct mix *mix = &self->mix;
+
+	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, WHOLE));
+	queue_overfill(_metadata, mix->q, WHOLE, 1);
+
+	/* One gets in although the ring is full. */
+	inject(_metadata, mix, 4);
+	EXPECT_EQ(3, link_tx_dropped(self->rig.ifindex));
+
+	take(_metadata, mix, WHOLE / 4 + 8);
+	inject(_metadata, mix, WHOLE - 4);
+	EXPECT_EQ(WHOLE - WHOLE / 4, link_tx_dropped(self->rig.ifindex));
+	take_rest(_metadata, mix);
+}
+
+/* The flood comes first and fills the ring. One skb is kept in the slack, and
+ * stops the queue. Those that wait behind it must get in too.
  */
 TEST_F_TIMEOUT(xdp, flood_leaves_room_for_skbs, LONG_TEST)
 {
@@ -180,9 +197,9 @@ TEST_F_TIMEOUT(xdp, flood_leaves_room_for_skbs, LONG_TEST)
 		skbs = 2 * size + 5;
 		ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, size));
 		inject(_metadata, &self->mix, size + 1);
-		queue_overfill(_metadata, q, 0, skbs);
+		queue_overfill(_metadata, q, 1, skbs);
 
-		for (n = 0; n < size; n += step) {
+		for (n = 0; n < size + 1; n += step) {
 			take(_metadata, &self->mix, step);
 			inject(_metadata, &self->mix, 2 * step);
 		}
@@ -192,8 +209,7 @@ TEST_F_TIMEOUT(xdp, flood_leaves_room_for_skbs, LONG_TEST)
 	}
 }
 
-/* Those that do not fit back into the ring cannot wait anywhere else. */
-TEST_F(xdp, frames_lost_in_a_hand_back_are_counted)
+TEST_F(xdp, hand_back_to_a_full_ring_loses_no_frame)
 {
 	struct mix *mix = &self->mix;
 	struct reader vhost;
@@ -207,7 +223,7 @@ TEST_F(xdp, frames_lost_in_a_hand_back_are_counted)
 	queue_overfill(_metadata, mix->q, 5, 5);
 	reader_close(&vhost);
 
-	EXPECT_EQ(3, link_tx_dropped(self->rig.ifindex));
+	EXPECT_EQ(0, link_tx_dropped(self->rig.ifindex));
 	take_rest(_metadata, mix);
 }
 
@@ -286,10 +302,10 @@ TEST_F(xdp, noqueue_leaves_it_the_whole_ring)
 	inject(_metadata, &self->mix, 65);
 	EXPECT_EQ(1, link_tx_dropped(self->rig.ifindex));
 
-	/* A qdisc that comes now finds no room at all. */
+	/* A qdisc that comes now finds no room, except in the slack. */
 	ASSERT_EQ(0, qdisc_set(self->rig.ifindex, TC_H_ROOT, "pfifo",
 			       RIG_LIMIT));
-	queue_overfill(_metadata, self->mix.q, 0, 10);
+	queue_overfill(_metadata, self->mix.q, 1, 10);
 	take_rest(_metadata, &self->mix);
 }
 

@@ -1,45 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-/* With IFF_BACKPRESSURE, what a shrink or a detach destroys in a ring counts in
- * tx_dropped, and the backlog behind it moves on.
+/* With IFF_BACKPRESSURE, a backlog moves on when its ring is taken away, and
+ * what is destroyed in that counts in tx_dropped.
  */
 #include "fixture_mq.h"
 #include "fixture_tap.h"
 
-TEST_F(tap, shrink_is_counted_and_the_backlog_drains)
-{
-	ASSERT_EQ(0, link_set_txqlen(self->ifindex, 500));
-	queue_overfill(_metadata, self->q, 500, BACKLOG);
-	ASSERT_EQ(0, link_set_txqlen(self->ifindex, RING));
-	if (resize_flushes(_metadata))
-		return expect_flush(_metadata, self->q, RING, RING);
-
-	ASSERT_TRUE(queue_read(self->q, RING));
-	self->q->next = 500;
-	EXPECT_TRUE(queue_drain(self->q));
-	EXPECT_EQ(500 - RING, link_tx_dropped(self->ifindex));
-}
-
-/* Entries that were read, but whose slots are not yet clear, are no loss. */
-TEST_F(tap, shrink_counts_only_unread_entries)
-{
-	ASSERT_EQ(0, link_set_txqlen(self->ifindex, 64));
-	queue_overfill(_metadata, self->q, 64, 1);
-	ASSERT_TRUE(queue_read(self->q, 5));
-	ASSERT_EQ(0, link_set_txqlen(self->ifindex, RING));
-	EXPECT_EQ(64 - 5 - RING, link_tx_dropped(self->ifindex));
-}
-
+/* The ring keeps its packets, and takes no more. */
 TEST_F(tap, shrink_to_zero_drops_the_backlog)
 {
 	queue_overfill(_metadata, self->q, RING, BACKLOG);
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, 0));
 	if (resize_flushes(_metadata)) {
-		EXPECT_GE(link_tx_dropped(self->ifindex), RING);
+		EXPECT_EQ(0, queue_backlog(self->q));
 	} else {
 		EXPECT_TRUE(eventually(link_tx_dropped(self->ifindex) ==
-				       RING + BACKLOG));
+				       BACKLOG));
 	}
-	self->q->next = self->q->tx.seq;
+	ASSERT_TRUE(queue_read(self->q, RING));
+	self->q->next += BACKLOG;
 
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, RING));
 	queue_overfill(_metadata, self->q, RING, BACKLOG);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* With IFF_BACKPRESSURE, an skb that comes to a ring which is already full
- * stays in the qdisc, untouched and in its place.
+/* With IFF_BACKPRESSURE, skbs stay in the qdisc while the ring is full,
+ * untouched and in their place. Reconfiguration lets none into the ring's
+ * slack, which would run out.
  */
 #include <linux/net_tstamp.h>
 
-#include "controls.h"
 #include "fixture_mq.h"
 #include "fixture_tap.h"
 
@@ -12,9 +12,6 @@ TEST_F(tap, link_comes_up_over_a_full_ring)
 {
 	fill_and_bounce(_metadata, self->q);
 	queue_overfill(_metadata, self->q, 0, BACKLOG);
-
-	/* The refusal stopped the queue, or the qdisc would spin. */
-	EXPECT_EQ(1, qdisc_requeues(self->ifindex, TC_H_ROOT));
 	EXPECT_TRUE(queue_drain(self->q));
 	EXPECT_EQ(0, link_tx_dropped(self->ifindex));
 }
@@ -29,7 +26,7 @@ TEST_F(tap, bypass_sender_is_refused_by_a_full_ring)
 	EXPECT_EQ(0, sender_send(&self->q->tx));
 }
 
-TEST_F(tap, requeued_packet_is_filtered_and_stamped_once)
+TEST_F(tap, waiting_packet_is_filtered_and_stamped_once)
 {
 	int counter = tun_count_filter(self->q->fd);
 	int stamps = 0;
@@ -40,7 +37,6 @@ TEST_F(tap, requeued_packet_is_filtered_and_stamped_once)
 				   SOF_TIMESTAMPING_OPT_TSONLY));
 	fill_and_bounce(_metadata, self->q);
 	queue_overfill(_metadata, self->q, 0, RING);
-	ASSERT_GT(qdisc_requeues(self->ifindex, TC_H_ROOT), 0);
 	EXPECT_EQ(RING, counter_read(counter));
 
 	ASSERT_TRUE(queue_drain(self->q));
@@ -51,46 +47,39 @@ TEST_F(tap, requeued_packet_is_filtered_and_stamped_once)
 	close(counter);
 }
 
-/* The shrink wakes the queue over a full ring, so the driver refuses the first
- * of the segments that the qdisc has parked.
- */
-TEST_F(tap, refused_gso_segment_keeps_its_place)
+/* The qdisc has parked the segments that did not fit. */
+TEST_F(tap, gso_segments_keep_their_place_in_a_shrink)
 {
-	bool refused;
-
 	ASSERT_EQ(0, queue_set_sender(self->q, SENDER_UDP));
 	ASSERT_EQ(0, queue_send_gso(self->q, 4 * RING));
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, RING - 1));
 	if (resize_flushes(_metadata))
-		return expect_flush(_metadata, self->q, RING - 1, RING - 1);
-	refused = eventually(qdisc_requeues(self->ifindex,
-					    TC_H_ROOT) > 3 * RING);
-	/* A kernel with the switches may leave the queue stopped instead. */
-	if (ethtool_find(RIG_NAME, ETH_SS_PRIV_FLAGS, "backpressure") < 0)
-		ASSERT_TRUE(refused);
+		return expect_flush(_metadata, self->q, RING, RING - 1);
 
-	ASSERT_TRUE(queue_read(self->q, RING - 1));
-	self->q->next++;
+	EXPECT_EQ(3 * RING, queue_backlog(self->q));
 	EXPECT_TRUE(queue_drain(self->q));
 }
 
+/* The driver learns of the qdisc from the first skb, which it keeps. */
 TEST_F(tap, qdisc_replaces_noqueue_over_a_full_ring)
 {
 	ASSERT_EQ(0, qdisc_set(self->ifindex, TC_H_ROOT, "noqueue", 0));
 	ASSERT_EQ(RING, sender_burst(&self->q->tx, RING));
 	ASSERT_EQ(0, qdisc_set(self->ifindex, TC_H_ROOT, "pfifo", RIG_LIMIT));
 
-	queue_overfill(_metadata, self->q, 0, BACKLOG);
+	queue_overfill(_metadata, self->q, 1, BACKLOG);
 	EXPECT_TRUE(queue_drain(self->q));
 	EXPECT_EQ(0, link_tx_dropped(self->ifindex));
 }
 
-/* The queue is awake, and the ring fills behind the sender's back. */
+/* The queue is awake, and the ring fills behind the sender's back. It stops at
+ * a batch beyond txqueuelen.
+ */
 TEST_F(tap, vhost_hands_back_more_than_fits)
 {
 	fill_cache(_metadata, self->q, 10);
 	ASSERT_EQ(0, reader_stop(&self->q->rx));
-	queue_overfill(_metadata, self->q, 0, BACKLOG);
+	queue_overfill(_metadata, self->q, VHOST_BATCH - 10, BACKLOG);
 	EXPECT_TRUE(queue_drain(self->q));
 	EXPECT_EQ(0, link_tx_dropped(self->ifindex));
 }
@@ -98,10 +87,8 @@ TEST_F(tap, vhost_hands_back_more_than_fits)
 TEST_F(mq, full_ring_moves_under_an_awake_queue)
 {
 	struct queue *q = self->q;
-	int requeues;
 
 	queue_overfill(_metadata, &q[1], RING, BACKLOG);
-	requeues = qdisc_requeues(self->ifindex, q[1].parent);
 	ASSERT_EQ(RING, sender_burst(&q[2].tx, RING));
 	ASSERT_EQ(0, tun_detach(q[0].fd));
 
@@ -110,7 +97,7 @@ TEST_F(mq, full_ring_moves_under_an_awake_queue)
 	EXPECT_TRUE(queue_drain(&q[2]));
 
 	/* The bystander was neither woken nor robbed. */
-	EXPECT_EQ(requeues, qdisc_requeues(self->ifindex, q[1].parent));
+	EXPECT_EQ(BACKLOG, queue_backlog(&q[1]));
 	EXPECT_TRUE(queue_drain(&q[1]));
 	EXPECT_EQ(0, link_tx_dropped(self->ifindex));
 }
@@ -134,11 +121,77 @@ TEST_F(mq, resize_covers_every_queue)
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, RING));
 	for (i = 0; i < RIG_QUEUES; i++) {
 		queue_overfill(_metadata, &q[i], 0, BACKLOG);
-		ASSERT_TRUE(queue_read(&q[i], RING));
-		q[i].next += BACKLOG;
 		ASSERT_TRUE(queue_drain(&q[i]));
 	}
-	EXPECT_EQ(RIG_QUEUES * BACKLOG, link_tx_dropped(self->ifindex));
+	EXPECT_EQ(0, link_tx_dropped(self->ifindex));
+}
+
+/* More than the slack of a small machine. A single skb in it fails on any. */
+#define ROUNDS	100
+
+/* Fill the ring of queue 0, and then send to it after each @change. */
+static void expect_slack_unused(struct __test_metadata *_metadata,
+				struct queue *q,
+				int (*change)(struct queue *q, int round))
+{
+	int taken = tun_count_filter(q->fd);
+	int i;
+
+	ASSERT_GE(taken, 0);
+	queue_overfill(_metadata, q, RING, 1);
+	for (i = 0; i < ROUNDS; i++) {
+		ASSERT_EQ(0, change(q, i));
+		ASSERT_EQ(0, sender_send(&q->tx));
+		ASSERT_EQ(RING, counter_read(taken))
+			TH_LOG("round %d", i);
+	}
+	EXPECT_EQ(0, link_tx_dropped(q->tx.ifindex));
+	EXPECT_TRUE(queue_read(q, RING));
+	close(taken);
+}
+
+static int flap(struct queue *q, int round)
+{
+	return link_down(q->tx.ifindex) ?: link_up(q->tx.ifindex);
+}
+
+TEST_F_TIMEOUT(tap, link_flaps_leave_the_slack_unused, LONG_TEST)
+{
+	expect_slack_unused(_metadata, self->q, flap);
+}
+
+static int resize(struct queue *q, int round)
+{
+	return link_set_txqlen(q->tx.ifindex, RING - 1 + round % 2);
+}
+
+TEST_F_TIMEOUT(tap, resizes_leave_the_slack_unused, LONG_TEST)
+{
+	expect_slack_unused(_metadata, self->q, resize);
+}
+
+static int open_another(struct queue *q, int round)
+{
+	int fd = tun_open(RIG_NAME, MQ_FLAGS);
+
+	return fd < 0 ? fd : close(fd);
+}
+
+TEST_F_TIMEOUT(mq, tunsetiff_leaves_the_slack_unused, LONG_TEST)
+{
+	expect_slack_unused(_metadata, self->q, open_another);
+}
+
+static int detach_another(struct queue *q, int round)
+{
+	int fd = q[1 + round % 2].fd;
+
+	return tun_detach(fd) ?: tun_attach(fd);
+}
+
+TEST_F_TIMEOUT(mq, detaches_leave_the_slack_unused, LONG_TEST)
+{
+	expect_slack_unused(_metadata, self->q, detach_another);
 }
 
 TEST_HARNESS_MAIN

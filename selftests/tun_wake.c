@@ -74,20 +74,6 @@ TEST_F_TIMEOUT(phase, finite_backlog_drains, LONG_TEST)
 	EXPECT_EQ(0, link_tx_dropped(self->rig.ifindex));
 }
 
-/* A requeue means that the queue was awake over a full ring. Half of this ring
- * is no multiple of the batch in which ptr_ring clears its slots.
- */
-TEST_F(tap, one_sender_is_never_requeued)
-{
-	/* The bands keep this length. They must hold a whole burst, in case
-	 * another CPU is running the qdisc.
-	 */
-	ASSERT_EQ(0, link_set_txqlen(self->ifindex, 80));
-	ASSERT_EQ(0, qdisc_set(self->ifindex, TC_H_ROOT, "prio", 0));
-	sweep(_metadata, self->q, 40);
-	EXPECT_EQ(0, qdisc_requeues(self->ifindex, TC_H_ROOT));
-}
-
 /* The barrier cannot be seen from here, but the check that needs it can. */
 TEST_F(tap, reader_does_not_check_for_each_packet)
 {
@@ -133,19 +119,6 @@ TEST_F(tap, grown_ring_takes_the_backlog_at_once)
 	EXPECT_TRUE(eventually(queue_backlog(self->q) == 0));
 	EXPECT_TRUE(queue_drain(self->q));
 	EXPECT_EQ(0, link_tx_dropped(self->ifindex));
-}
-
-/* The ring loses its newest packet, and is still full. */
-TEST_F(tap, shrink_costs_the_backlog_nothing)
-{
-	queue_overfill(_metadata, self->q, RING, BACKLOG);
-	ASSERT_EQ(0, link_set_txqlen(self->ifindex, RING - 1));
-	if (resize_flushes(_metadata))
-		return expect_flush(_metadata, self->q, RING - 1, RING - 1);
-
-	ASSERT_TRUE(queue_read(self->q, RING - 1));
-	self->q->next++;
-	EXPECT_TRUE(queue_drain(self->q));
 }
 
 /* A resize wakes the queue and then deactivates the qdisc for a moment. This
@@ -200,18 +173,17 @@ TEST_F(mq, ring_shrinks_while_detached)
 	EXPECT_TRUE(queue_drain(q));
 }
 
+/* A wake would move a packet from the backlog to a ring that is full. */
 TEST_F(mq, detached_file_does_not_wake_its_old_slot)
 {
 	struct queue *q = self->q;
-	int requeues;
 
 	detach_with_entries(_metadata, &q[0]);
 	ASSERT_EQ(0, follow(&q[2], 0));
 	queue_overfill(_metadata, &q[2], RING, BACKLOG);
-	requeues = qdisc_requeues(self->ifindex, q[2].parent);
 
 	ASSERT_TRUE(queue_drain(&q[0]));
-	EXPECT_EQ(requeues, qdisc_requeues(self->ifindex, q[2].parent));
+	EXPECT_EQ(BACKLOG, queue_backlog(&q[2]));
 	EXPECT_TRUE(queue_drain(&q[2]));
 }
 

@@ -8,7 +8,7 @@
 #define RING	8
 #define BACKLOG	40
 
-/* Leave the queue awake over a full ring. */
+/* Bring the link up over a full ring. */
 static inline void fill_and_bounce(struct __test_metadata *_metadata,
 				   struct queue *q)
 {

@@ -163,7 +163,7 @@ static inline void queue_overfill(struct __test_metadata *_metadata,
 }
 
 /* Whether the core empties the qdisc when txqueuelen changes, as in Linux 6.12.
- * The driver then counts only the one packet that no longer fits its ring.
+ * The queue stays stopped here, so nothing else could.
  */
 static inline bool resize_flushes(struct __test_metadata *_metadata)
 {
@@ -178,7 +178,7 @@ static inline bool resize_flushes(struct __test_metadata *_metadata)
 	ASSERT_EQ(0, sender_open(&q.tx, SENDER_PACKET, ifindex, 0));
 	queue_overfill(_metadata, &q, 2, 2);
 	ASSERT_EQ(0, link_set_txqlen(ifindex, 1));
-	flushes = queue_backlog(&q) == 0 && link_tx_dropped(ifindex) == 1;
+	flushes = queue_backlog(&q) == 0 && link_tx_dropped(ifindex) == 0;
 	sender_close(&q.tx);
 	close(q.fd);
 	return flushes;
