@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A bystander's socket is never held. So it cannot tell us whether its packets
- * are still in a qdisc either, nor does it hear of a drop.
+/* A stopped queue does not hold a bystander's socket. So that cannot tell us
+ * whether its packets are still in a qdisc, nor does it hear of a drop.
  */
-#include "link.h"
+#include "controls.h"
 
 #include "bystanders.h"
 #include "history.h"
@@ -13,31 +13,40 @@
 
 unsigned long isolated_rounds;
 
+#define PROBES 16
+
+/* What entered the qdisc before a stop may stay charged. What enters it during
+ * one must add nothing to that.
+ */
+static void check_release(int queue)
+{
+	long wakes = must(queue_stat(DEVICE, queue, "wakes"));
+	long before;
+
+	if (!must(queue_stat(DEVICE, queue, "stopped")))
+		return;
+
+	note("bystanders send to stopped queue %d", queue);
+	senders_aim(&queue, 1);
+	for (enum source source = BRIDGED; source <= FOREIGN; source++) {
+		before = senders_charged(source);
+		senders_add(source, PROBES);
+		senders_wait(0);
+		wait_for_release(source, before, queue, wakes);
+	}
+	isolated_rounds += must(queue_stat(DEVICE, queue, "wakes")) == wakes &&
+			   ledger_due(BRIDGED);
+}
+
 /* Call at the end of a round's operations, before the readers are let run. */
 void bystanders_check(bool gentle)
 {
 	senders_wait(0);
-
-	/* What was in the qdisc when backpressure came on keeps its socket. */
-	if (!dev.came_on) {
-		wait_for_bystanders();
-		isolated_rounds += gentle && ledger_bystanders_due() &&
-				   senders_backlog();
-	}
+	if (dev.bridged)
+		check_release(senders_target() % dev.nqueues);
 
 	/* The bridge drops while its port is away, and so does a pfifo_fast. */
 	if (!gentle || dev.qdisc == PFIFO_FAST || dev.qdisc == MQ ||
 	    !device_lossless())
 		excuse_bystanders();
-}
-
-/* A packet that has an excuse may be lost or only late. Make sure. */
-void bystanders_flush(void)
-{
-	if (!ledger_bystanders_missing())
-		return;
-
-	note("link down and up, to empty the qdiscs");
-	must(link_down(dev.ifindex));
-	must(link_up(dev.ifindex));
 }

@@ -9,6 +9,5 @@
 extern unsigned long isolated_rounds;
 
 void bystanders_check(bool gentle);
-void bystanders_flush(void);
 
 #endif

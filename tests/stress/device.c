@@ -2,6 +2,8 @@
 /* Changes to the tap. Each keeps dev true, and gives the ledger the excuses
  * that it has earned. The caller has said ledger_op_begins().
  */
+#include <sys/sysinfo.h>
+
 #include "controls.h"
 #include "netns_fd.h"
 #include "progs.h"
@@ -25,6 +27,15 @@ void grace_period(void)
 	close(must(sys_ret(socket(AF_PACKET, SOCK_RAW, 0))));
 }
 
+/* The most entries that one ring can hold now. */
+static int ring_capacity(void)
+{
+	if (!dev.slack)
+		return dev.ring;
+
+	return dev.longest + get_nprocs_conf() + 2 + VHOST_BATCH;
+}
+
 static void xdp_resume(void)
 {
 	senders_xdp(dev.xdp && dev.nqueues ? dev.queues[0]->fd : -1);
@@ -44,7 +55,6 @@ static void queue_added(struct file *f)
 static void queue_removed(struct file *f)
 {
 	int last = --dev.nqueues;
-	bool moved = device_flagged() && dev.queues[last] != f;
 
 	f->attached = false;
 	for (int i = 0; i < last; i++)
@@ -52,10 +62,9 @@ static void queue_removed(struct file *f)
 			dev.queues[i] = dev.queues[last];
 
 	/* The core resets the last queue's qdisc, which only mq keeps apart. */
-	if (moved)
-		excuse_move(last);
-	if (!moved || dev.qdisc != MQ)
-		excuse_detach(last);
+	excuse_detach(last);
+	if (last && device_flagged())
+		excuse_estimate(last, dev.qdisc != MQ);
 	if (last && dev.qdisc != MQ) {
 		if (device_flagged())
 			excuse_discard();
@@ -81,6 +90,7 @@ void device_open(void)
 	f->fd = must(tun_open(DEVICE, flags));
 	must(sys_ret(fcntl(f->fd, F_SETFL, O_NONBLOCK)));
 	f->open = true;
+	dev.slack = device_flagged() || (dev.slack && dev.nfiles);
 	dev.nfiles++;
 	reader_add(f);
 	queue_added(f);
@@ -100,9 +110,8 @@ void device_close(struct file *f)
 	dev.nfiles--;
 
 	/* A detached file holds only what vhost-net has handed back. */
-	excuse_destroyed(f->attached ? dev.ring : VHOST_BATCH,
+	excuse_destroyed(f->attached ? ring_capacity() : VHOST_BATCH,
 			 device_flagged());
-	excuse_overflow();
 	if (f->attached)
 		queue_removed(f);
 }
@@ -120,25 +129,30 @@ void device_detach(struct file *f)
 	if (dev.nqueues == 1)
 		senders_xdp(-1);
 	must(tun_detach(f->fd));
-	excuse_destroyed(dev.ring, device_flagged());
-	excuse_overflow();
+	excuse_destroyed(ring_capacity(), device_flagged());
 	queue_removed(f);
 }
 
 void device_resize(int ring)
 {
+	long excess = ring_capacity() - ring;
+
 	note("resize from %d to %d", dev.ring, ring);
 	must(link_set_txqlen(dev.ifindex, ring));
 	excuse_deactivation();
-	if (ring < dev.ring) {
-		excuse_destroyed((long)(dev.ring - ring) * dev.nfiles,
-				 device_flagged());
-		if (!ring)
-			excuse_overflow();
-		/* pfifo_fast is as long as the ring, and shrinks with it. */
-		if (dev.qdisc == PFIFO_FAST || dev.qdisc == MQ)
-			excuse_short_qdisc();
+
+	/* Only without backpressure is a ring cut to the new length. */
+	if (!device_flagged() && ring != dev.ring) {
+		if (excess > 0)
+			excuse_destroyed(excess * dev.nfiles, false);
+		dev.slack = false;
 	}
+	/* pfifo_fast is as long as txqueuelen, and shrinks with it. */
+	if (ring < dev.ring && (dev.qdisc == PFIFO_FAST || dev.qdisc == MQ))
+		excuse_short_qdisc();
+
+	if (ring > dev.longest)
+		dev.longest = ring;
 	dev.ring = ring;
 }
 
@@ -231,6 +245,7 @@ void device_move(void)
 
 	note("move to namespace %d", to);
 	must(link_move(dev.ifindex, dev.namespaces[to]));
+	excuse_closing();
 	device_enter(to);
 	dev.netns = to;
 	dev.bridged = false;

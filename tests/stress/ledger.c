@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "deadline.h"
 #include "history.h"
 #include "ledger.h"
 #include "settings.h"
@@ -19,6 +18,9 @@ enum mark {
 	DESTROYED = 4,	/* was in the driver when entries were destroyed */
 	DROPPED = 8,	/* came to the driver while backpressure was off */
 	SAFE = 16,	/* was in the ring before it went off */
+	EARLY = 32,	/* had left the core when an operation began */
+	TALLIED = 64,	/* may have been counted in a backlog, and then left */
+	ORPHAN = 128,	/* and may have found that its queue had no file */
 };
 
 static struct entry {
@@ -32,12 +34,9 @@ static struct entry {
 static atomic_uint reserved[SOURCES], finished[SOURCES], arrivals;
 static unsigned int finished_before_op[SOURCES];
 static unsigned long may_destroy, may_destroy_uncounted;
-/* The most that can wait beside the rings, not counting lost races. */
-static unsigned long may_overflow;
 /* Lost to a shrink of pfifo_fast, which goes on reporting them as queued. */
 static unsigned long may_count_late;
 static bool excused;
-static long long op_began;
 
 struct totals totals;
 uint8_t *taken;
@@ -112,9 +111,11 @@ void ledger_delivered(uint32_t seq, int file)
 
 void ledger_op_begins(void)
 {
-	op_began = now_ms();
 	for (int s = 0; s < SOURCES; s++)
 		finished_before_op[s] = finished[s];
+	for_each_skb(id)
+		if (taken[id])
+			entries[id].marks |= EARLY;
 }
 
 static bool in_core(uint32_t id, int queue)
@@ -164,43 +165,30 @@ void excuse_detach(int queue)
 	}
 }
 
-/* The driver keeps no more of a backlog, and waits no longer for it. */
-#define DRAIN_MAX	4096
-#define DRAIN_MS	100
-
-static bool drain_may_be_short(int queue)
-{
-	unsigned long most = may_overflow;
-
-	for_each_skb(id)
-		most += entries[id].queue == queue;
-
-	return most >= DRAIN_MAX || now_ms() - op_began >= DRAIN_MS;
-}
-
-/* The file of @queue has taken its backlog to a lower one. If that was all of
- * it, only what was sent meanwhile can have gone astray.
- */
-void excuse_move(int queue)
-{
-	if (drain_may_be_short(queue))
-		excuse_detach(queue);
-
-	for_each_skb(id) {
-		if (entries[id].outcome == PENDING)
-			excuse(id, AWAY);
-		else if (sent_during_op(id) && entries[id].queue == queue)
-			entries[id].marks |= AWAY;
-		may_overflow += in_driver(id);
-	}
-}
-
 /* A shared qdisc was emptied, and the driver has counted what it held. */
 void excuse_discard(void)
 {
 	for_each_skb(id)
 		if (in_core(id, ANY_QUEUE) && entries[id].outcome != REFUSED)
 			excuse(id, AWAY);
+}
+
+/* The driver has counted the backlog of the @last queue, or of a @shared qdisc,
+ * a moment before the core emptied it. What left in between is counted in vain,
+ * or twice if the driver turned it away.
+ */
+void excuse_estimate(int last, bool shared)
+{
+	for_each_skb(id) {
+		struct entry *e = &entries[id];
+
+		if (e->marks & EARLY)
+			continue;
+		if (e->outcome == PENDING || e->queue == last)
+			e->marks |= TALLIED | ORPHAN;
+		else if (shared)
+			e->marks |= TALLIED;
+	}
 }
 
 /* pfifo_fast has shrunk. A later detach may count what that cost. */
@@ -219,6 +207,16 @@ void excuse_deactivation(void)
 			excuse(id, RESET | AWAY);
 }
 
+/* The link has gone down. The driver stops no queue from the start of that, so
+ * it drops what the qdisc still sends to a full ring.
+ */
+void excuse_closing(void)
+{
+	for_each_skb(id)
+		if (in_driver(id) && !(entries[id].marks & EARLY))
+			excuse(id, DROPPED);
+}
+
 /* The driver has destroyed at @most so many ring entries. */
 void excuse_destroyed(unsigned long most, bool counted)
 {
@@ -229,18 +227,6 @@ void excuse_destroyed(unsigned long most, bool counted)
 	may_destroy += most;
 	if (!counted)
 		may_destroy_uncounted += most;
-}
-
-/* Up to @most more skbs may now be in an overflow queue. */
-void ledger_overflows(unsigned long most)
-{
-	may_overflow += most;
-}
-
-/* The driver has emptied an overflow queue, which it always counts. */
-void excuse_overflow(void)
-{
-	excuse_destroyed(may_overflow + SOURCES * settings.queues, true);
 }
 
 /* Backpressure may be about to go off, which is no excuse for the past. */
@@ -270,9 +256,9 @@ void excuse_bystanders(void)
 			excuse(id, AWAY);
 }
 
-static bool bystander_in_core(int unless_marked)
+static bool any_in_core(enum source first, int unless_marked)
 {
-	for_each_bystander(id)
+	for_each_id(id, first, XDP)
 		if (!taken[id] && entries[id].outcome == ACCEPTED &&
 		    !(entries[id].marks & unless_marked))
 			return true;
@@ -280,16 +266,16 @@ static bool bystander_in_core(int unless_marked)
 	return false;
 }
 
-/* Whether one of them must still reach the driver. */
-bool ledger_bystanders_due(void)
+/* Whether an skb of a source from @first on must still reach the driver. */
+bool ledger_due(enum source first)
 {
-	return bystander_in_core(RESET | AWAY);
+	return any_in_core(first, RESET | AWAY);
 }
 
-/* Whether one of them still may. */
-bool ledger_bystanders_missing(void)
+/* Whether one still may. */
+bool ledger_missing(enum source first)
 {
-	return bystander_in_core(0);
+	return any_in_core(first, 0);
 }
 
 uint64_t ledger_progress(void)
@@ -342,7 +328,7 @@ static void check_order(enum source source)
 }
 
 struct losses {
-	unsigned long xdp, dropped, destroyed, away;
+	unsigned long xdp, dropped, destroyed, away, recounted;
 };
 
 static void settle_packet(uint32_t id, struct losses *lost)
@@ -354,6 +340,8 @@ static void settle_packet(uint32_t id, struct losses *lost)
 	totals.accepted += accepted;
 	if (taken[id] > 1)
 		bad_packet(id, "was filtered twice");
+	if (e->marks & TALLIED && accepted)
+		lost->recounted += taken[id] || e->marks & ORPHAN;
 
 	if (e->arrival) {
 		if (!accepted)
@@ -382,7 +370,7 @@ static void settle_packet(uint32_t id, struct losses *lost)
 void ledger_settle(uint64_t tx_dropped)
 {
 	struct losses lost = {};
-	unsigned long driver;
+	unsigned long driver, most;
 
 	for_each_id(id, PLAIN, SOURCES)
 		settle_packet(id, &lost);
@@ -394,12 +382,13 @@ void ledger_settle(uint64_t tx_dropped)
 		     lost.destroyed, may_destroy);
 
 	driver = lost.xdp + lost.dropped + lost.destroyed;
+	most = driver + lost.away + lost.recounted;
 	if (tx_dropped + may_destroy_uncounted < driver ||
-	    tx_dropped > driver + lost.away + may_count_late)
+	    tx_dropped > most + may_count_late)
 		fail("tx_dropped rose by %lu, for %lu lost and %lu turned away",
 		     tx_dropped, driver, lost.away);
-	if (tx_dropped > driver + lost.away)
-		may_count_late -= tx_dropped - driver - lost.away;
+	if (tx_dropped > most)
+		may_count_late -= tx_dropped - most;
 
 	totals.xdp_dropped += lost.xdp;
 	totals.no_backpressure += lost.dropped;
@@ -414,7 +403,6 @@ void ledger_settle(uint64_t tx_dropped)
 		reserved[s] = 0;
 		finished[s] = 0;
 	}
-	may_overflow = 0;
 	may_destroy = 0;
 	may_destroy_uncounted = 0;
 	excused = false;

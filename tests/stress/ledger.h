@@ -47,13 +47,12 @@ void ledger_delivered(uint32_t seq, int file);
 void ledger_op_begins(void);
 void excuse_reset(int queue);
 void excuse_detach(int queue);
-void excuse_move(int queue);
 void excuse_discard(void);
+void excuse_estimate(int last, bool shared);
 void excuse_short_qdisc(void);
 void excuse_deactivation(void);
+void excuse_closing(void);
 void excuse_destroyed(unsigned long most, bool counted);
-void ledger_overflows(unsigned long most);
-void excuse_overflow(void);
 void ledger_lapse_begins(void);
 void excuse_lapse(bool noqueue);
 void excuse_bystanders(void);
@@ -61,8 +60,8 @@ void excuse_bystanders(void);
 /* For the quiet point. */
 uint64_t ledger_progress(void);
 bool ledger_all_delivered(void);
-bool ledger_bystanders_due(void);
-bool ledger_bystanders_missing(void);
+bool ledger_due(enum source first);
+bool ledger_missing(enum source first);
 void ledger_describe(void);
 void ledger_settle(uint64_t tx_dropped);
 

@@ -19,8 +19,6 @@
 /* The stall guard waits a second. No shorter round can have tripped it. */
 #define GUARD_MS	950
 
-static long long guarded_since;
-
 /* Sizes at which ptr_ring's batch, the wake interval or vhost's cache turn. */
 static const int sizes[] = { 1, 2, 3, 4, 31, 32, 33, 64, 128, 129, 500 };
 
@@ -171,6 +169,7 @@ static bool op_flap(void)
 {
 	note("link down");
 	must(link_down(dev.ifindex));
+	excuse_closing();
 	if (one_in(4))
 		op_resize();
 	bring_up();
@@ -250,8 +249,7 @@ static bool op_force(void)
 
 	set_private_flag("backpressure", !dev.forced);
 	dev.forced ^= true;
-	if (!device_flagged())
-		excuse_overflow();
+	dev.slack |= dev.forced;
 	return true;
 }
 
@@ -275,11 +273,17 @@ static bool op_guard(void)
 	if (!settings.controls)
 		return false;
 
-	if (!guarded_since)
-		guarded_since = now_ms();
+	if (!dev.guarded_since)
+		dev.guarded_since = now_ms();
 	set_private_flag("stall-guard", !dev.guard);
 	dev.guard ^= true;
 	return true;
+}
+
+/* The same, unless that could keep the queues from stopping. */
+static bool op_guard_spare(void)
+{
+	return !device_shared() && op_guard();
 }
 
 static bool op_limit(void)
@@ -369,7 +373,8 @@ static struct op {
 	{ "ethtool-spare",	op_force_spare,	2, 0 },
 	{ "ethtool",		op_force,	0, 5 },
 	{ "local-restart",	op_restart,	1, 1 },
-	{ "guard",		op_guard,	2, 2 },
+	{ "guard-spare",	op_guard_spare,	4, 0 },
+	{ "guard",		op_guard,	0, 2 },
 	{ "auto-limit",		op_limit,	3, 2 },
 	{ "stand",		op_stand,	3, 3 },
 	{ "hotplug",		op_hotplug,	1, 1 },
@@ -393,14 +398,13 @@ static struct op *pick_op(bool gentle)
 
 static bool guard_may_have_tripped(void)
 {
-	return guarded_since && now_ms() - guarded_since >= GUARD_MS;
+	return dev.guarded_since && now_ms() - dev.guarded_since >= GUARD_MS;
 }
 
 /* Run one operation, under whatever traffic there is. */
 void ops_random(bool gentle)
 {
 	bool lossless = device_lossless(), noqueue = dev.qdisc == NOQUEUE;
-	bool flagged = device_flagged();
 	struct op *op;
 
 	if (lossless && !guard_may_have_tripped())
@@ -410,7 +414,6 @@ void ops_random(bool gentle)
 		ledger_op_begins();
 	} while (!op->run());
 	op->count++;
-	dev.came_on |= !flagged && device_flagged();
 
 	if (!lossless) {
 		/* Whoever saw the old state must have come to the filter. */
@@ -432,11 +435,18 @@ void ops_excuse_lapse(void)
 void ops_prepare(bool gentle)
 {
 	ledger_op_begins();
+	dev.longest = dev.ring;
 	if (gentle) {
 		if (!dev.ring || one_in(2))
 			device_resize(pick_size());
 		if (dev.qdisc == NOQUEUE)
 			device_qdisc(pick_qdisc(false));
+		if (dev.guard && device_shared()) {
+			if (one_in(2))
+				device_qdisc(MQ);
+			else
+				op_guard();
+		}
 		if (!device_flagged() && !op_force())
 			reopen(true);
 		if (one_in(3))
@@ -445,8 +455,7 @@ void ops_prepare(bool gentle)
 			op_vhost_stop();
 	}
 	bridge_await();
-	dev.came_on = false;
-	guarded_since = dev.guard ? now_ms() : 0;
+	dev.guarded_since = dev.guard ? now_ms() : 0;
 }
 
 /* Fill one queue and read nothing: the guard must let the backlog go. */
@@ -454,7 +463,11 @@ void ops_trip_guard(void)
 {
 	int queue = rnd(dev.nqueues);
 
-	if (dev.qdisc != PFIFO)
+	if (device_shared())
+		device_qdisc(MQ);
+	if (dev.qdisc == MQ)
+		device_graft(queue);
+	else if (dev.qdisc != PFIFO)
 		device_qdisc(PFIFO);
 	if (!dev.guard)
 		op_guard();

@@ -2,7 +2,6 @@
 /* The quiet point: with nothing more sent, all that is queued must arrive. */
 #include "link.h"
 
-#include "bystanders.h"
 #include "device.h"
 #include "history.h"
 #include "ledger.h"
@@ -21,13 +20,13 @@ void quiet_point(void)
 
 	note("quiet point");
 	senders_wait(0);
-	backlogs_drained += senders_backlog() > 0;
+	backlogs_drained += backlog_stands();
 	readers_allow(UNLIMITED);
 	wait_for_qdiscs("though the readers are waiting");
 	wait_for_readers();
 
 	probe_queues();
-	bystanders_flush();
+	flush_qdiscs();
 	wait_for_readers();
 	/* Before calling a packet lost, let any that is in the driver land. */
 	if (!ledger_all_delivered()) {

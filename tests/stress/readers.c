@@ -187,10 +187,8 @@ void reader_stop_vhost(struct file *f, bool unset_backend)
 	f->vhost = false;
 	pthread_mutex_unlock(&p->lock);
 
-	if (!device_flagged() || !dev.ring)
-		excuse_destroyed(VHOST_BATCH, device_flagged());
-	else
-		ledger_overflows(VHOST_BATCH);
+	if (!device_flagged())
+		excuse_destroyed(VHOST_BATCH, false);
 }
 
 /* Whether all that has entered the ring of @f has been delivered. */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What counts as a stall, and the places where one can show. */
+#include "controls.h"
 #include "deadline.h"
+#include "link.h"
 
 #include "history.h"
 #include "ledger.h"
@@ -38,19 +40,49 @@ static bool wait_a_little(struct patience *p)
 	return p->looks < STALL_LOOKS || now_ms() - p->since < STALL_MS;
 }
 
+/* The sources from this one on can have packets in a qdisc that their sockets
+ * are not charged for. Under the guard that goes for any packet socket.
+ */
+static enum source first_uncharged(void)
+{
+	return dev.guarded_since && dev.qdisc != NOQUEUE ? PLAIN : BRIDGED;
+}
+
+/* Whether a packet is known to be in a qdisc. */
+bool backlog_stands(void)
+{
+	return senders_backlog() || ledger_due(first_uncharged());
+}
+
 void wait_for_qdiscs(const char *why)
 {
-	if (!before_stall(!senders_backlog() && !ledger_bystanders_due()))
+	if (!before_stall(!backlog_stands()))
 		fail("stall: a backlog stays in the qdisc %s", why);
 }
 
-/* Packets are charged for a moment, on their way to the qdisc. */
-void wait_for_bystanders(void)
+/* An uncharged packet that has an excuse may be lost or only late. */
+void flush_qdiscs(void)
 {
-	if (!before_stall(!senders_charged(BRIDGED)))
-		fail("the socket of a bridged sender is held");
-	if (!before_stall(!senders_charged(FOREIGN)))
-		fail("a socket of another namespace is held");
+	if (!ledger_missing(first_uncharged()))
+		return;
+
+	note("link down and up, to empty the qdiscs");
+	ledger_op_begins();
+	must(link_down(dev.ifindex));
+	excuse_closing();
+	must(link_up(dev.ifindex));
+}
+
+/* Wait until @source is charged for no more than @bytes, or @queue has ended
+ * the stop that followed its @wakes. Packets are charged on their way in.
+ */
+void wait_for_release(enum source source, long bytes, int queue, long wakes)
+{
+	if (!before_stall(senders_charged(source) <= bytes ||
+			  must(queue_stat(DEVICE, queue, "wakes")) != wakes))
+		fail("stopped queue %d holds the socket of %s", queue,
+		     source == BRIDGED ? "a bridged sender" :
+					 "another namespace");
 }
 
 void wait_for_readers(void)

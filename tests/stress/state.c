@@ -17,9 +17,18 @@ bool device_flagged(void)
 	return dev.flag || dev.forced;
 }
 
+/* Whether the queues, as soon as there are two, have one qdisc between them. */
+bool device_shared(void)
+{
+	return settings.queues > 1 && dev.qdisc != MQ;
+}
+
 /* Whether the driver must find room for every skb. */
 bool device_lossless(void)
 {
+	if (dev.guard && device_shared() && dev.nqueues > 1)
+		return false;
+
 	return device_flagged() && dev.qdisc != NOQUEUE && dev.ring;
 }
 

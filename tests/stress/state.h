@@ -26,7 +26,9 @@ struct device {
 	struct file *queues[MAX_FILES];
 	int nfiles;
 	atomic_int nqueues;
-	int ring;
+	int ring;			/* txqueuelen */
+	int longest;			/* since the rings were last empty */
+	bool slack;			/* a ring may be longer than that */
 	enum qdisc qdisc;
 	bool pfifo_child[MAX_FILES];	/* under mq; else pfifo_fast */
 	bool flag;			/* IFF_BACKPRESSURE */
@@ -35,13 +37,14 @@ struct device {
 	bool limit;			/* ethtool's "auto-limit" */
 	bool xdp;
 	bool bridged;
-	bool came_on;			/* backpressure, in this round */
+	long long guarded_since;	/* in this round, or 0 */
 };
 
 extern struct device dev;
 extern const char * const qdisc_kinds[QDISCS];
 
 bool device_flagged(void);
+bool device_shared(void);
 bool device_lossless(void);
 void device_enter(int netns);
 
