@@ -4,14 +4,16 @@
 bit running = 1;		/* netif_running() */
 bit closed;			/* tun_net_close() has returned */
 bit has_qdisc = 1;		/* qdisc_sleeping->enqueue */
-bit activated = 1;			/* queue->qdisc is not the noop qdisc */
+bit activated = 1;		/* queue->qdisc is not the noop qdisc */
 bit stopped[QUEUES];		/* __QUEUE_STATE_DRV_XOFF */
-bit scheduled[QUEUES];		/* __QDISC_STATE_SCHED */
-byte backlog[QUEUES];		/* skbs in the qdisc */
+
+/* Only queue 0 has senders that use its qdisc. */
+bit scheduled;			/* __QDISC_STATE_SCHED */
+bit in_qdisc;			/* qdisc_is_running() */
+byte backlog;
 
 /* Sets of processes */
 byte busy;			/* in the middle of an operation */
-byte in_qdisc;			/* qdisc_is_running() */
 byte in_rcu, awaited;
 
 #define join(set)	set = set | 1 << _pid
@@ -30,38 +32,22 @@ inline netif_tx_wake_queue(q)
 {
 	if
 	:: d_step { stopped[q] -> stopped[q] = 0 }
-		scheduled[q] = scheduled[q] | (activated && has_qdisc)
+		scheduled = scheduled || (q == 0 && activated && has_qdisc)
 	:: else
 	fi
 }
 
+/* Without the grace period, which the core skips for noqueue */
 inline dev_deactivate(reset)
 {
 	activated = 0;
-	/* There is no grace period for noqueue. */
-	if
-	:: has_qdisc -> synchronize_net()
-	:: else
-	fi;
-	d_step {
-		!in_qdisc;
-		for (j : 0 .. QUEUES - 1) {
-			scheduled[j] = 0;
-			backlog[j] = (reset -> 0 : backlog[j])
-		}
-		j = 0
-	}
+	d_step { !in_qdisc -> scheduled = 0; backlog = (reset -> 0 : backlog) }
 }
 
 inline dev_activate()
 {
 	activated = 1;
 #ifndef NO_RESTART_ON_ACTIVATE
-	d_step {
-		for (j : 0 .. QUEUES - 1) {
-			scheduled[j] = scheduled[j] || backlog[j]
-		}
-		j = 0
-	}
+	scheduled = scheduled || backlog
 #endif
 }

@@ -1,233 +1,154 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A stopped queue holds no bystander's socket, and still holds a local one.
+/* __QUEUE_STATE_ISOLATE. From a stop until the reader has emptied the ring, no
+ * bystander's packet enters the qdisc with its socket. Nothing is released
+ * before the first stop, or over an empty ring once the queue is awake. A
+ * socket that may wait is never released.
  *
- * Two senders share one queue, whose ring and qdisc hold one packet each. A
- * packet bypasses the qdisc or is enqueued, and the driver may hand it back.
- * Backpressure is switched on and off meanwhile. With HOOK this is the form for
- * a module, which sees a packet once, before the qdisc.
- *
- * The promise is for a packet that is sent after the switch has returned, and
- * for as long as that stays on. It does not hold for earlier packets.
+ * A packet that is on its way in while that changes may go either way. A
+ * sender that found the ring empty can also clear the bit after a later stop.
+ * It sets the bit again if the queue is still stopped; if not, the next stop does.
  */
 
-/* A packet, by its socket. A flooded one has a local socket. */
-#define NONE		0
-#define LOCAL		1
-#define BYSTANDER	2
-#define FLOODED		3
-#define ORPHAN		4
+#define LIMIT		2
 
-typedef packet {
-	byte owner;
-	bit promised
-};
+byte count;
+bit stopped, isolate;
+bit locked;			/* producer_lock */
+bit filled;			/* the ring has been full */
+bit behind;			/* and has not been empty since the last stop */
 
-/* On their way in, with each sender; in the qdisc; handed back; with the driver */
-#define QUEUED		2
-#define PARKED		3
-#define XMIT		4
-packet P[XMIT + 1];
+/* The senders for whose packet that has been so all along */
+byte owed, calm;
+/* Those that have found the ring empty, and those that a stop has overtaken */
+byte clearing, overtaken;
+bit held, exposed, released, eager;
 
-#define qlen		(P[QUEUED].owner != NONE)
+#define check(property, broken)	property = broken; assert(!property)
+#define me		(1 << _pid)
+#define is_calm		(!filled || (!count && !stopped && !locked))
 
-bit running, stopped, ring;
-bit backpressure, isolate;	/* tun->backpressure, IFF_XMIT_ISOLATE */
-bit on, off = 1;		/* the switch has returned */
-bit hooked;
-byte readers;			/* RCU's, a bit for each process */
-byte awaited;
-bit held, released;
-
-#define charged(p)	(P[p].owner == BYSTANDER || P[p].owner == FLOODED)
-#ifdef EARLIER_PACKETS_TOO
-#define holds(p)	(charged(p) && (on || off))
+#if defined(ISOLATE_ONLY_WHEN_STOPPED)
+#define drained		true
+#elif defined(NEVER_CAUGHT_UP)
+#define drained		false
 #else
-#define holds(p)	(charged(p) && (P[p].promised || off))
+#define drained		(!count)
 #endif
 
-inline move(from, to)
-{
-	P[to].owner = P[from].owner;
-	P[to].promised = P[from].promised;
-	P[from].owner = NONE;
-	P[from].promised = 0
-}
+#ifdef NOBODY_IS_CHOSEN
+#define may_wait	false
+#else
+#define may_wait	chosen
+#endif
 
-inline orphan_if(condition, p)
+inline tun_txq_caught_up()
 {
 	if
-	:: condition ->
-		released = P[p].owner == LOCAL;
-		assert(!released);
-		P[p].owner = ORPHAN;
-		P[p].promised = 0
+	:: d_step { !locked && !drained -> release = 1 }
+	:: d_step { !locked && drained -> clearing = clearing | me }
+		d_step {
+			isolate = 0;
+			behind = behind && !(overtaken & me);
+			owed = (behind -> owed : 0)
+		}
+#ifndef CLEAR_WITHOUT_RECHECK
+		if
+		:: stopped -> isolate = 1
+		:: else
+		fi;
+#endif
+		d_step { clearing = clearing & ~me; overtaken = overtaken & ~me }
+	fi
+}
+
+/* netdev_tx_isolate() and tun_net_isolate() */
+inline tx_isolate()
+{
+	if
+	:: isolate ->
+		if
+		:: stopped -> release = 1
+		:: else -> tun_txq_caught_up()
+		fi;
+		release = release && !may_wait
 	:: else
 	fi
 }
 
-#ifdef NOBODY_IS_CHOSEN
-#define chosen(p)	false
-#elif defined(HOOK)
-#define chosen(p)	(!charged(p))
-#else
-/* The core cannot tell a flooded unicast from any other. */
-#define chosen(p)	(P[p].owner != BYSTANDER)
-#endif
-
-#ifdef HOOK
-#define core_isolates	false
-#elif defined(ISOLATE_ONLY_WHEN_STOPPED)
-#define core_isolates	(isolate && stopped)
-#else
-#define core_isolates	isolate
-#endif
-
-inline rcu_read_lock()
-{
-	readers = readers | 1 << _pid
-}
-
-inline rcu_read_unlock()
-{
-	readers = readers & ~(1 << _pid);
-	awaited = awaited & readers
-}
-
-/* sch_direct_xmit() and tun_net_xmit(), by whoever runs the qdisc */
-inline transmit()
-{
-	if
-	:: d_step { stopped -> busy = 1 }
-	:: d_step { !stopped -> busy = backpressure && ring };
-		stopped = stopped || busy
-	fi;
-	d_step {
-		if
-		:: busy ->
-			/* dev_requeue_skb() */
-#ifndef NO_ISOLATE_ON_REQUEUE
-			orphan_if(core_isolates && !chosen(XMIT), XMIT);
-#endif
-			move(XMIT, PARKED)
-		:: else ->
-			P[XMIT].owner = NONE;
-			P[XMIT].promised = 0;
-			ring = 1
-		fi;
-		busy = 0;
-		running = 0
-	}
-}
-
 active [2] proctype sender()
 {
-	bit busy;
-
-end:	do
-	:: atomic {
-		rcu_read_lock();
-		if
-		:: P[_pid].owner = BYSTANDER; P[_pid].promised = on
-		:: _pid -> P[_pid].owner = FLOODED; P[_pid].promised = on
-		:: _pid -> P[_pid].owner = LOCAL
-		fi
-	   }
-		d_step {
-#if defined(HOOK)
-			/* tun_egress() */
-			orphan_if(hooked && backpressure && !chosen(_pid), _pid)
-#elif !defined(FLOOD_KEEPS_SOCKET)
-			/* br_flood() */
-			orphan_if(isolate && P[_pid].owner == FLOODED, _pid)
-#else
-			skip
-#endif
-		}
-		if
-		:: d_step {
-			!running && !qlen && !P[PARKED].owner ->
-			running = 1;
-			move(_pid, XMIT)
-		   }
-			transmit()
-		:: d_step {
-			/* dev_qdisc_enqueue(), which some qdiscs never skip */
-#ifndef NO_ISOLATE_ON_ENQUEUE
-			orphan_if(core_isolates && !chosen(_pid), _pid);
-#endif
-			if
-			:: !qlen -> move(_pid, QUEUED)
-			:: else -> P[_pid].owner = NONE; P[_pid].promised = 0
-			fi
-		   }
-		fi;
-		d_step { rcu_read_unlock() }
-	od
-}
-
-active proctype qdisc()
-{
-	bit busy;
-
-end:	do
-	:: d_step {
-		!running && !stopped && (qlen || P[PARKED].owner) ->
-		rcu_read_lock();
-		running = 1;
-		if
-		:: P[PARKED].owner -> move(PARKED, XMIT)
-		:: else -> move(QUEUED, XMIT)
-		fi
-	   }
-		transmit();
-		d_step { rcu_read_unlock() }
-	od
-}
-
-/* The reader, and a look at what waits behind a stopped queue. */
-active proctype observer()
-{
-end:	do
-	:: d_step { ring -> ring = 0; stopped = 0 }
-	:: d_step {
-		stopped ->
-		held = holds(QUEUED) || holds(PARKED);
-		assert(!held)
-	   }
-#ifdef HOOK_AT_FIRST_STOP
-	:: stopped -> hooked = 1
-#endif
-	od
-}
-
-inline tun_set_priv_flags(value)
-{
-	d_step {
-		on = 0;
-		off = 0;
-		for (i : 0 .. XMIT) {
-			P[i].promised = 0
-		}
-		i = 0;
-		backpressure = value
-	}
-#if defined(HOOK) && !defined(HOOK_AT_FIRST_STOP)
-	hooked = 1;
-#elif !defined(HOOK) && !defined(SWITCH_WITHOUT_ISOLATION)
-	isolate = value;
-#endif
-	/* synchronize_net(), tun_txq_resync_all() */
-	awaited = readers;
-	!awaited;
-	d_step { stopped = 0; on = value; off = !value }
-}
-
-active proctype control()
-{
-	byte i;
+	bit chosen, release;
 
 	do
-	:: tun_set_priv_flags(1);
-		tun_set_priv_flags(0)
+	:: atomic {
+		select(chosen : 0 .. 1);
+		owed = owed | behind * me;
+		calm = calm | is_calm * me
+	   }
+		if
+		/* __dev_xmit_skb(), or the module's hooks */
+		:: true ->
+#ifndef NO_ISOLATE_ON_ENQUEUE
+			tx_isolate()
+#endif
+		/* dev_requeue_skb(), for the rest of a GSO packet */
+		:: stopped ->
+#ifndef NO_ISOLATE_ON_REQUEUE
+			tx_isolate()
+#endif
+		fi;
+		d_step {
+			check(held, (owed & me) && !chosen && !release);
+			check(released, chosen && release);
+			check(eager, (calm & me) && release);
+			owed = owed & ~me;
+			calm = calm & ~me;
+			chosen = 0;
+			release = 0
+		}
+	od
+}
+
+inline tun_txq_update()
+{
+	if
+	:: count >= LIMIT ->
+#ifdef ISOLATE_BEFORE_STOP
+		isolate = 1;
+		stopped = 1;
+#else
+		stopped = 1;
+		d_step { isolate = 1; behind = count > 0; overtaken = clearing }
+#endif
+		stopped = count >= LIMIT
+	:: else -> stopped = 0
+	fi;
+	locked = 0
+}
+
+active proctype driver()
+{
+	do
+	:: d_step {
+		!locked && !stopped -> locked = 1;
+		count++;
+		filled = filled || count >= LIMIT;
+		calm = (filled -> 0 : calm)
+	   }
+		tun_txq_update()
+	:: d_step { !locked && stopped -> locked = 1 }
+		tun_txq_update()
+	od
+}
+
+active proctype reader()
+{
+	do
+	:: d_step {
+		count -> count--;
+		behind = behind && count;
+		owed = (behind -> owed : 0)
+	   }
+	:: d_step { stopped && !locked && !clearing -> check(exposed, !isolate) }
 	od
 }

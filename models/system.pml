@@ -10,182 +10,174 @@
 #ifndef BACKLOG
 #define BACKLOG 1
 #endif
-#ifndef READERS
-#define READERS 1
-#endif
-
-#define GROW		1
-#define GROW_AND_SHRINK	2
-#define ONCE		2
 
 #include "tun.pml"
 
-/* An assertion of the same name fails for each property. */
-bit stalled, stranded, woken_closed, stopped_off, unguarded, given_up;
+bit stalled, stranded, woken_closed, stopped_off, unguarded, given_up, overdue;
 
-#define qdisc_run_end() leave(busy); leave(in_qdisc); rcu_read_unlock(); break
+#define begin()		join(busy); rcu_read_lock()
+#define finish()	leave(busy); rcu_read_unlock()
 
-/* dev_queue_xmit() and net_tx_action(), whichever has the qdisc of queue q */
-proctype qdisc(byte q)
+/* The caller has found the queue awake. */
+inline tun_net_xmit(q)
+{
+	f = tfiles[q];
+	if
+	:: f != NONE ->
+		tun_ring_produce(q);
+		d_step { R.asleep = 0; f = 0 }
+	:: d_step { f == NONE -> f = 0 }
+	fi
+}
+
+/* dev_queue_xmit() and net_tx_action(), whichever has the qdisc */
+proctype qdisc()
 {
 	byte f;
-	bit may_stop, held;
 
 end:	do
 	:: atomic {
 		if
-		:: activated && has_qdisc && q < numqueues &&
-		   backlog[q] < BACKLOG -> backlog[q]++
-		:: activated && scheduled[q] -> scheduled[q] = 0
+		:: activated && has_qdisc && numqueues && backlog < BACKLOG ->
+			backlog++
+		:: activated && scheduled -> scheduled = 0
 		fi;
-		join(busy); join(in_qdisc); rcu_read_lock()
-	}
+		begin(); in_qdisc = 1
+	   }
 		do
-		:: backlog[q] && !stopped[q] ->
-			/* dequeue_skb() has looked; sch_direct_xmit() looks too. */
-			d_step { held = stopped[q]; f = (held -> NONE : tfiles[q]) }
-			if
-			:: d_step { f != NONE -> may_stop = tun_txq_may_stop }
-				tun_net_xmit(q)
-			:: d_step {
-				f == NONE ->
-				discarded = !held && q > 0;
-				assert(!discarded)
-			}
-			fi;
-			atomic {
-				f = 0;
-				if
-				:: held ->
-					/* dev_requeue_skb() */
-					held = 0;
-					scheduled[q] = 1;
-					qdisc_run_end()
-				:: else -> backlog[q]--
-				fi
-			}
-		:: atomic { !backlog[q] || stopped[q] -> qdisc_run_end() }
+		:: d_step { backlog && !stopped[0] -> backlog-- }
+			tun_net_xmit(0)
+		:: atomic {
+			!backlog || stopped[0] -> finish(); in_qdisc = 0; break
+		   }
 		od
 	od
 }
 
-/* PACKET_QDISC_BYPASS, pktgen, or any sender under noqueue. It gives up on
- * NETDEV_TX_BUSY, and schedules nothing.
- */
-proctype bypass(byte q)
+/* PACKET_QDISC_BYPASS, pktgen, or any sender under noqueue */
+proctype bypass()
 {
-	byte f;
-	bit may_stop, held;
+	byte f, queue;
 
 end:	do
-	:: d_step {
-		!stopped[q] && tfiles[q] != NONE ->
-		join(busy); rcu_read_lock(); f = tfiles[q]
-	}
-		may_stop = tun_txq_may_stop;
-		tun_net_xmit(q);
-		d_step { f = 0; held = 0; leave(busy); rcu_read_unlock() }
+	:: if
+	   :: d_step {
+		numqueues == QUEUES && !stopped[QUEUES - 1] ->
+		begin(); queue = QUEUES - 1
+	      }
+#ifdef EITHER_QUEUE
+	   :: d_step { !stopped[0] -> begin() }
+#endif
+	   fi;
+		tun_net_xmit(queue);
+		d_step { queue = 0; finish() }
 	od
 }
 
-proctype xdp(byte q)
+proctype xdp(byte f)
 {
-	byte f;
-	bit may_stop;
-
 end:	do
-	:: d_step {
-		tfiles[q] != NONE ->
-		join(busy); rcu_read_lock();
-		f = tfiles[q];
-		may_stop = tun_txq_may_stop
-	}
-		d_step {
-			!R.producer_lock -> tun_xdp_xmit();
-			f = 0; may_stop = 0;
-			leave(busy); rcu_read_unlock()
-		}
+	:: d_step { !R.locked -> tun_xdp_xmit() }
 	od
+}
+
+inline after_consume()
+{
+#ifdef LIMIT
+	tun_limit_update();
+#endif
+	if
+	:: due -> tun_wake_check()
+	:: else
+	fi
 }
 
 /* It reads only what is there, as a program that waits in epoll does. */
-proctype reader(byte f; byte most)
+proctype reader(byte f)
 {
-	byte i, index, taken;
-	bit due, left;
+	byte n, queue;
+	bit due;
+
+end:	do
+	:: d_step { R.count && !R.asleep -> join(busy); tun_consume(1) }
+		after_consume();
+#ifdef GUARD
+		tun_guard_read();
+#endif
+		leave(busy)
+#if VHOST
+	:: d_step { !R.count -> R.asleep = 1 }
+#endif
+	od
+}
+
+#if VHOST
+/* It takes a batch, and delivers it or hands the rest back. */
+proctype vhost(byte f)
+{
+	byte n, queue, batch;
+	bit due;
 
 end:	do
 	:: d_step {
-		!R.consumer_lock && can_consume && !R.asleep ->
-		R.consumer_lock = 1;
-		join(busy)
-	}
-		tun_consume(most);
+		!batch && R.count ->
+		join(busy);
+		batch = min(R.count, VHOST);
+		tun_consume(batch)
+	   }
+		after_consume();
+		leave(busy)
 #ifdef GUARD
-		if
-		:: due -> tun_wake_check(); d_step { rcu_read_unlock() }
-		:: else
-		fi;
+	:: d_step { batch -> batch--; join(busy) }
 		tun_guard_read();
-		d_step { due = 0; index = 0; leave(busy) }
+		leave(busy)
 #else
-		if
-		:: atomic { !due -> leave(busy) }
-		:: due ->
-			tun_wake_check();
-			d_step { due = 0; index = 0; leave(busy); rcu_read_unlock() }
-		fi
+	:: d_step { batch -> batch-- }
 #endif
-#ifdef UNCONSUME
-	:: d_step { !R.consumer_lock && !can_consume -> R.asleep = 1 }
-	:: d_step { both_free -> tun_unconsume(1) }
-	:: d_step { both_free -> tun_unconsume(2) }
-#endif
+	:: d_step { batch && !R.locked -> ptr_ring_unconsume(batch); batch = 0 }
 	od
 }
+#endif
 
+#ifdef HANDOFF
 proctype worker(byte f)
 {
-	byte i, index;
+	byte queue;
 
 end:	do
-	:: d_step { R.work -> R.work--; join(busy); rcu_read_lock() }
+	:: d_step { R.work -> R.work = 0; begin() }
 		tun_wake_work();
-		d_step { index = 0; leave(busy); rcu_read_unlock() }
+		d_step { queue = 0; finish() }
 	od
 }
+#endif
 
+#ifdef GUARD
 proctype ticker(byte f)
 {
-	byte index;
+	byte queue;
 
 end:	do
-	:: d_step { R.timer -> R.timer = 0; join(busy); rcu_read_lock() }
-		tun_guard_inspect();
-		d_step { index = 0; leave(busy); rcu_read_unlock() }
+	:: d_step { R.timer -> R.timer = 0; begin() }
+		tun_guard_tick();
+		d_step { queue = 0; finish() }
 	od
 }
+#endif
 
 /* Whoever holds RTNL */
 proctype control()
 {
-	byte f, n, arg, gone;
-	bit left;
+	byte f, n, gone;
 
 end:	do
 	:: false
 #ifdef RESIZE
-	:: d_step {
-		file[0].size == MIN || RESIZE == GROW_AND_SHRINK ->
-		join(busy);
-		arg = MIN + MAX - file[0].size
-	}
-		tun_queue_resize(arg);
-		if
-		:: running -> dev_deactivate(0); dev_activate()
-		:: else
-		fi;
-		d_step { arg = 0; leave(busy) }
+	:: d_step { join(busy); txqueuelen = MIN + MAX - txqueuelen }
+		tun_queue_resize();
+		dev_deactivate(0);
+		dev_activate();
+		leave(busy)
 #endif
 #ifdef LINK
 	:: d_step { running -> join(busy); running = 0 }
@@ -198,15 +190,10 @@ end:	do
 		leave(busy)
 #endif
 #ifdef NOQUEUE
-	:: d_step { running && (has_qdisc || NOQUEUE != ONCE) -> join(busy) }
+	:: join(busy);
 		dev_deactivate(1);
 		has_qdisc = !has_qdisc;
 		dev_activate();
-		leave(busy)
-#endif
-#ifdef FLAG
-	:: join(busy);
-		tun_set_iff();
 		leave(busy)
 #endif
 #ifdef SWITCH
@@ -216,13 +203,13 @@ end:	do
 #endif
 #ifdef DETACH
 	:: d_step { numqueues == QUEUES -> join(busy) }
-		tun_detach(0);
+		tun_detach();
 		leave(busy)
 #endif
 #ifdef ATTACH
-	:: d_step { numqueues < QUEUES -> join(busy); arg = !file[0].detached }
-		tun_attach(arg);
-		d_step { arg = 0; leave(busy) }
+	:: d_step { numqueues < QUEUES -> join(busy) }
+		tun_attach();
+		leave(busy)
 #endif
 	od
 }
@@ -230,101 +217,79 @@ end:	do
 /* The properties, of a queue and its file while no process is at work */
 #define T(q)		file[tfiles[q]]
 #define attached(q)	(tfiles[q] != NONE)
-#define drained(q)	(!attached(q) || !T(q).size || !T(q).slot[T(q).head])
+#define drained(q)	(!attached(q) || !T(q).count)
 /* The core always keeps queue 0. */
 #define in_use(q)	(running && (q == 0 || q < numqueues))
 #define waiting(q)	(in_use(q) && stopped[q])
+#define gave_up(q)	(attached(q) && T(q).idle_ticks > TICKS)
 
-#define is_stalled(q)	(in_use(q) && (drained(q) || T(q).asleep) && \
-			 !(attached(q) && T(q).work) && \
-			 !scheduled[q] && (stopped[q] || backlog[q]))
-#define is_stranded(q)	(attached(q) && T(q).overflow && \
-			 (drained(q) || T(q).asleep))
+/* A wake that is handed off and has not started is no excuse. */
+#define is_stalled(q)		(drained(q) && (waiting(q) || \
+				 (q == 0 && running && backlog && !scheduled)))
+#define is_stranded(q)		(!drained(q) && T(q).asleep)
 #define is_woken_closed(q)	(closed && !stopped[q])
-#define is_stopped_off(q)	(waiting(q) && !tun_backpressure)
+#define is_stopped_off(q)	(waiting(q) && !backpressure)
 #define is_unguarded(q)		(waiting(q) && guard && !T(q).timer)
-#define gave_up(q)		(attached(q) && T(q).idle_ticks > TICKS)
-#ifdef LINK
-/* Ticks also count while a device is running but not yet opened. */
-#define is_given_up(q)		(gave_up(q) && !guard)
-#else
-#define is_given_up(q)		(gave_up(q) && (!guard || drained(q)))
-#endif
+#define is_given_up(q)		(gave_up(q) && (!guard || T(q).unread <= TICKS))
+#define is_overdue(q)		(gave_up(q) && waiting(q))
 
-#define never_be(is, name) \
-	:: !busy && (is(0) || is(QUEUES - 1)) -> name = 1; assert(!name)
+#define never_be(is, property) \
+	:: !busy && (is(0) || is(QUEUES - 1)) -> check(property, 1)
 
 init
 {
-	byte f, size;
+	byte f, n;
 
 	atomic {
 #ifdef RESIZE
-		size = MIN;
+		txqueuelen = MIN;
 #else
-		select(size : MIN .. MAX);
-#endif
-#ifdef SWITCH
-		/* With another switch, backpressure is on throughout. */
-		SWITCH = 1;
-		flag = !priv_flag;
-#endif
-#ifdef LIMIT
-		auto_flag = 1;
-#endif
-#ifdef GUARD
-		guard = 1;
+		select(txqueuelen : MIN .. MAX);
 #endif
 		for (f : 0 .. QUEUES - 1) {
 			tfiles[f] = f;
 			R.index = f;
-			R.size = size;
-			R.tight = 1;
-			R.auto_limit = auto_flag;
-			R.countdown = tun_wake_interval;
+			R.limit = txqueuelen;
+			R.size = txqueuelen + SLACK;
+			R.countdown = tun_wake_interval
+		}
+		/* The last file is the one that a detach moves. */
+		f = QUEUES - 1;
+#ifndef NO_READER
+		run reader(f);
+#endif
+#if VHOST
+		run vhost(f);
+#endif
 #ifdef HANDOFF
-			run worker(f);
+		run worker(f);
 #endif
 #ifdef GUARD
-			run ticker(f);
+		guard = 1;
+		run ticker(f);
 #endif
-		}
-		size = 0;
-#ifdef VHOST
-		run reader(QUEUES - 1, VHOST);
+#ifndef NO_QDISC
+		run qdisc();
 #endif
-#if READERS > 0
-		run reader(QUEUES - 1, 1);
-#endif
-#if READERS > 1
-		run reader(0, 1);
-#endif
-#ifdef LAST
-		run qdisc(QUEUES - 1);
-#elif !defined(BYPASS_ONLY)
-		run qdisc(0);
-#endif
-#ifdef BYPASS
-		run bypass(QUEUES - 1);
-#endif
+		do
+		:: n < BYPASS -> run bypass(); n++
+		:: else -> break
+		od;
 #ifdef XDP
-		run xdp(QUEUES - 1);
+		run xdp(f);
 #endif
 		run control()
 	}
 
 end:	atomic {
 		if
-		never_be(is_stranded, stranded)
 		never_be(is_stalled, stalled)
+		never_be(is_stranded, stranded)
 		never_be(is_woken_closed, woken_closed)
-#ifdef SWITCH
 		never_be(is_stopped_off, stopped_off)
-#endif
-#ifdef GUARD
 		never_be(is_unguarded, unguarded)
 		never_be(is_given_up, given_up)
-#endif
+		never_be(is_overdue, overdue)
 		fi
 	}
 }

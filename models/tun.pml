@@ -1,84 +1,121 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* drivers/net/tun.c, function for function. An #ifdef here plants a fault. */
+/* drivers/net/tun.c, function for function. A macro that is named in the file
+ * "faults" plants a fault.
+ *
+ * A ring is a count, which ring.pml justifies. What the driver does under
+ * consumer_lock is one step here, so only producer_lock appears.
+ */
 
 #ifndef QUEUES
-#define QUEUES 1
+#define QUEUES		1
 #endif
-#define NONE QUEUES
+#ifndef BYPASS
+#define BYPASS		0
+#endif
+#ifndef VHOST
+#define VHOST		0
+#endif
+#ifndef LAZY
+#define LAZY		0
+#endif
+#define NONE		QUEUES
 
-#include "ring.pml"
 #include "core.pml"
 
-bit dropped;			/* for lack of room, in spite of backpressure */
-bit overgrown;			/* the overflow holds more than one a sender */
-bit discarded;			/* in a detach, though its file stays */
-bit flag = 1;			/* IFF_BACKPRESSURE */
-bit priv_flag, guard, auto_flag;	/* the private flags */
-byte numqueues = QUEUES;
-byte tfiles[QUEUES];		/* a file, or NONE */
+typedef tun_file {
+	byte size, count;
+	byte lazy;		/* slots that are consumed and not yet cleared */
+	bit locked;		/* producer_lock */
+	byte limit, held_back, room, xdp_quota, countdown, index;
+	byte idle_ticks;
+	bit watched;
+	bit timer, work;	/* guard_timer or wake_work is pending */
+	bit asleep;		/* read() waits for sk_data_ready() */
+	byte unread;		/* no field: ticks since a packet was read */
+};
 
-/* TUN_LIMIT_REFILL, with 2 for the kernel's 16 */
-#define REFILL			2
-#define tun_ring_limit		(R.size - R.held_back)
-#define limit_interval		max(tun_ring_limit / 2, min(tun_ring_limit, REFILL))
+tun_file file[QUEUES];
+byte tfiles[QUEUES];		/* a file, or NONE */
+byte numqueues = QUEUES;
+byte txqueuelen;
+bit backpressure = 1, guard;
+bit dropped, overrun, hasty;
+
+/* Each process names the file that it is working on "f". */
+#define R		file[f]
+
+#define min(a, b)	((a) < (b) -> (a) : (b))
+#define max(a, b)	((a) > (b) -> (a) : (b))
+#define lock()		!R.locked -> R.locked = 1
+#define unlock()	R.locked = 0
+#define check(property, broken)	property = broken; assert(!property)
+
+/* The slack of tun_ring_grow(). A scenario gets only the parts that are meant
+ * for its own processes, so that no part covers for another.
+ */
+#if defined(NO_SLACK)
+#define FOR_CPUS	0
+#elif defined(NO_QDISC)
+#define FOR_CPUS	BYPASS
+#else
+#define FOR_CPUS	(BYPASS + 1)
+#endif
+#if defined(XDP) && !defined(NO_SLACK_FOR_XDP)
+#define FOR_XDP		1
+#else
+#define FOR_XDP		0
+#endif
+#ifndef NO_SLACK_FOR_BATCH
+#define FOR_BATCH	VHOST
+#else
+#define FOR_BATCH	0
+#endif
+#if QUEUES > 1 && !defined(NO_SLACK_FOR_MOVE)
+#define FOR_MOVE	1
+#else
+#define FOR_MOVE	0
+#endif
+#define SLACK		(FOR_CPUS + FOR_XDP + FOR_BATCH + FOR_MOVE)
+
+/* TUN_LIMIT_REFILL and TUN_GUARD_TICKS, for the kernel's 16 and 10 */
+#define REFILL		2
+#define TICKS		1
+
+#define tun_ring_limit	(R.limit - R.held_back)
+#define ring_room	(tun_ring_limit - R.count)
+#define tun_file_txq	(tfiles[R.index] == f -> R.index : NONE)
+#define tun_txq_may_stop (backpressure && R.limit && running && has_qdisc && \
+			  !(guard && R.idle_ticks > TICKS))
 
 #if defined(INTERVAL_TOO_LONG)
-/* One more than size - batch + 1, the most that is safe without XDP */
-#define tun_wake_interval	(R.size - BATCH + 2)
-#elif defined(LIMIT) && !defined(INTERVAL_IGNORES_LIMIT)
-#define tun_wake_interval	max(min(limit_interval, R.size / 2), 1)
+#define tun_wake_interval (R.limit + 1)
+#elif defined(INTERVAL_IGNORES_LIMIT)
+#define tun_wake_interval max(R.limit / 2, 1)
 #else
-#define tun_wake_interval	(R.size >= 2 -> R.size / 2 : 1)
+#define limit_interval	  max(tun_ring_limit / 2, min(tun_ring_limit, REFILL))
+#define tun_wake_interval max(min(limit_interval, R.limit / 2), 1)
 #endif
 
-#if defined(SHARE_TOO_LARGE)
-#define tun_xdp_share	(R.size / 2 - BATCH + 2)
+inline ring_refuses(condition)
+{
+#ifdef LOSSY
+	skip
 #else
-#define tun_xdp_share	min((R.size + 2) / 4, R.size / 2 - BATCH + 1)
+	check(dropped, condition)
 #endif
+}
 
-#ifdef STOP_ON_SIZE_0
-#define tun_ring_full	(!R.size || R.overflow || no_room(R.credit))
-#elif defined(LIMIT_ADDS_CREDIT)
-#define tun_ring_full	(R.overflow || no_room(R.held_back + R.credit))
-#else
-#define tun_ring_full	(R.overflow || no_room(max(R.held_back, R.credit)))
-#endif
+inline ring_produce()
+{
+	ring_refuses(R.count + R.lazy >= R.size);
+	R.count = min(R.count + 1, R.size - R.lazy)
+}
 
-#if defined(BYPASS) && !defined(BYPASS_ONLY)
-#define SENDERS		2
-#else
-#define SENDERS		1
-#endif
-
-/* A hand-back, a detach and the end of a stall add to the overflow too. To keep
- * the search finite, it then saturates.
- */
-#if defined(GUARD)
-#define overflow_grows(n)	R.overflow = min(R.overflow + n, SENDERS)
-#elif defined(UNCONSUME) || defined(DETACH)
-#define overflow_grows(n)	R.overflow = min(R.overflow + n, 2)
-#else
-#define overflow_grows(n)	R.overflow = R.overflow + n; \
-				overgrown = R.overflow > SENDERS; \
-				assert(!overgrown)
-#endif
-
-/* TUN_GUARD_TICKS, with 1 for the kernel's 10. A late reader counts as stalled. */
-#define TICKS			1
-#define tun_stalled		(R.idle_ticks > TICKS)
-
-#define tun_backpressure	(flag || priv_flag)
-#define tun_txq_may_stop	(tun_backpressure && has_qdisc)
-
-/* No backlog here comes near TUN_DRAIN_MAX. */
-#ifdef VACATED_QUEUE_STOPS
-#define tun_txq_draining(q)	false
-#else
-#define tun_txq_draining(q)	(q > R.index)
-#endif
-/* tun_txq_throttle(), up to the stop */
-#define must_stop(q)	(tun_ring_full && !tun_txq_draining(q) && !tun_stalled)
+/* The cache that tun_ring_room() leaves. All values below 1 act alike. */
+inline tun_ring_room()
+{
+	R.room = (R.held_back -> 0 : max(ring_room, 0))
+}
 
 inline tun_txq_wake(q)
 {
@@ -92,257 +129,100 @@ inline tun_txq_wake(q)
 #endif
 }
 
-inline arm_timer()
-{
-#ifdef STOP_WITHOUT_TIMER
-	skip
-#else
-	R.timer = R.timer || guard
-#endif
-}
-
-/* Sets "held" to what the function returns. */
 inline tun_txq_stop(q)
 {
-	stopped[q] = 1;
-#ifdef NO_RECHECK
-	held = 1
+#if defined(XDP) && defined(QUOTA_AT_EVERY_UPDATE)
+	R.xdp_quota = (R.limit + 3) / 4;
+#elif defined(XDP) && !defined(NO_QUOTA)
+	R.xdp_quota = (stopped[q] -> R.xdp_quota : (R.limit + 3) / 4);
+#endif
+#if defined(TICK_ONCE)
+	R.timer = R.timer || (guard && !stopped[q]);
+#elif !defined(STOP_WITHOUT_TIMER)
+	R.timer = R.timer || guard;
+#endif
+	stopped[q] = 1
+}
+
+#ifdef WAKE_OVER_FULL_RING
+#define must_stop(q)	(ring_room <= 0 && tun_txq_may_stop && !stopped[q])
 #else
+#define must_stop(q)	(ring_room <= 0 && tun_txq_may_stop)
+#endif
+
+inline tun_txq_update(q)
+{
 	if
-	:: d_step { tun_ring_full -> held = 1; arm_timer() }
-	:: !tun_ring_full ->
+	:: d_step { must_stop(q) -> tun_ring_room() }
+		d_step { tun_txq_stop(q) }
+#ifndef NO_RECHECK
+		if
+		:: ring_room <= 0
+		:: d_step { ring_room > 0 -> tun_ring_room() }
 #ifdef START_AFTER_RECHECK
-		stopped[q] = stopped[q] && !running
+			stopped[q] = 0
 #else
-		tun_txq_wake(q)
+			tun_txq_wake(q)
 #endif
-	fi
+		fi
 #endif
-}
-
-inline tun_share_reset()
-{
-	R.skb_refused = 0;
-	R.credit = 0;
-	R.lease = 0
-}
-
-/* Only share.pml counts the lease down and asks who is waiting. Elsewhere the
- * lease can end with any skb, and XDP takes any slot, which allows for more.
- */
-#ifdef SHARE
-#define LEASE		R.size
-#ifdef FORGETS_REFUSED_SKB
-#define tun_skbs_wait	(stopped[0] || R.overflow)
-#elif defined(XDP_ALWAYS_YIELDS)
-#define tun_skbs_wait	true
-#else
-#define tun_skbs_wait	(stopped[0] || R.skb_refused || R.overflow)
-#endif
-#else
-#define LEASE		1
-#define tun_skbs_wait	false
-#endif
-
-inline tun_share_expire()
-{
-#if defined(SHARE) && !defined(SHARE_OUTLIVES_TRAFFIC)
-	if
-	:: !can_consume -> tun_share_reset()
-	:: else
-	fi
-#else
-	skip
-#endif
-}
-
-inline tun_xdp_grant()
-{
-	tun_share_expire();
-	R.skb_refused = 0;
-#if defined(SHARE) && !defined(CREDIT_NEVER_LAPSES)
-	R.lease = (R.lease -> R.lease - 1 : 0);
-#endif
-	if
-	:: !R.lease -> R.credit = 0
-#ifndef NO_CREDIT
-	:: R.lease && R.credit < tun_xdp_share -> R.credit++
-#endif
-	:: else
+	:: d_step { !must_stop(q) -> tun_ring_room() }
+		if
+		:: stopped[q] -> tun_txq_wake(q)
+		:: else
+		fi
 	fi
 }
 
-/* Leaves "held" set for NETDEV_TX_BUSY. */
-inline tun_txq_busy(q)
-{
-	if
-	:: d_step { must_stop(q) && lock(R.producer_lock) }
-		tun_txq_stop(q);
-		d_step {
-#ifdef SHARE
-			R.skb_refused = R.skb_refused || held;
-#endif
-			R.tight = R.tight || held;
-			unlock(R.producer_lock)
-		}
-	:: !must_stop(q) && !R.producer_lock
-	fi
-}
-
-/* __tun_overflow_refill() */
-inline overflow_to_ring()
-{
-	do
-	:: R.overflow && can_produce -> R.overflow--; ring_produce()
-	:: else -> break
-	od
-}
-
-inline tun_overflow_add()
-{
-	d_step { overflow_grows(1) }
-#ifndef NO_SECOND_LOOK
-	if
-	:: d_step { R.overflow == 1 -> overflow_to_ring(); skip }
-	:: R.overflow != 1
-	fi
-#endif
-}
-
-/* The fast path is the slow one where that has nothing to do. */
 inline tun_ring_produce(q)
 {
-	atomic {
-		lock(R.producer_lock);
-#ifndef SHARE
-		if
-		:: R.lease = 0
-		:: true
-		fi;
-#endif
-#ifdef LIMIT
-		/* tun_limit_expire() */
-		if
-		:: R.held_back = 0
-		:: true
-		fi;
-#endif
-		tun_xdp_grant()
-	}
 	if
-	:: d_step { !R.overflow && can_produce -> ring_produce() }
-	:: (R.overflow || !can_produce) && (!R.size || tun_stalled)
-	:: (R.overflow || !can_produce) && R.size ->
-#ifdef NO_OVERFLOW
-		dropped = 1;
-		assert(!dropped)
-#else
-		tun_overflow_add()
-#endif
-	fi;
-	if
-	:: must_stop(q) -> tun_txq_stop(q)
-#ifdef SHARE
-	:: else
-#else
-	/* Safety must not rest on the early stop. */
-	:: true
-#endif
-	fi;
-	d_step {
-		R.tight = R.lease || tun_ring_full;
-		unlock(R.producer_lock);
-		R.asleep = 0;
-		may_stop = 0;
-		held = 0
-	}
-}
-
-/* The caller has loaded "f" from tfiles[q], and then "may_stop". Leaves "held"
- * set for NETDEV_TX_BUSY.
- */
-inline tun_net_xmit(q)
-{
-#ifndef NO_ENTRY_CHECK
-	if
-	:: may_stop && R.tight -> tun_txq_busy(q)
-	:: else
-	fi;
-#endif
-	if
-	:: d_step { held -> may_stop = 0 }
-	:: !held && may_stop -> tun_ring_produce(q)
 	:: d_step {
-		!may_stop && !R.producer_lock ->
+		!R.locked && R.room > 1 -> R.room--;
+		ring_produce();
+		check(overrun, ring_room + VHOST <= 0)
+	   }
+	:: atomic {
+		R.room <= 1 && !R.locked -> R.locked = 1;
 		if
-		:: can_produce -> ring_produce(); R.asleep = 0
-		:: else
+		:: R.held_back = 0	/* tun_limit_expire() */
+		:: true
 		fi
-	}
+	   }
+		if
+		:: d_step { ring_room > 0 || tun_txq_may_stop -> ring_produce() }
+			tun_txq_update(q)
+		:: d_step { ring_room <= 0 && !tun_txq_may_stop -> R.room = 0 }
+		fi;
+		unlock()
 	fi
 }
 
-#ifdef XDP_TAKES_ALL
-#define xdp_spare	0
+#define xdp_room	(R.limit - R.count)
+#define xdp_rationed	(backpressure && running && stopped[R.index])
+#if defined(XDP_TAKES_ALL)
+#define xdp_fits	(xdp_room > 0)
+#elif defined(QUOTA_ONLY_BELOW_MARK)
+#define xdp_fits	(xdp_room > 0 && (!xdp_rationed || R.xdp_quota))
+#elif defined(XDP_ALWAYS_RATIONED)
+#define xdp_fits	(xdp_room >= 0 && R.xdp_quota)
 #else
-#define xdp_spare	(!R.credit && tun_skbs_wait -> tun_xdp_share : 0)
+#define xdp_fits	(xdp_rationed -> xdp_room >= 0 && R.xdp_quota : xdp_room > 0)
 #endif
 
-/* One frame, under producer_lock, with tun_xdp_admit() */
+/* One frame, with tun_xdp_room(). It may be refused. */
 inline tun_xdp_xmit()
 {
-	tun_share_expire();
+	tun_ring_room();
 	if
-	:: may_stop && no_room(xdp_spare) -> R.lease = LEASE
-	:: else ->
-		if
-		:: may_stop && R.credit -> R.credit--; R.lease = LEASE
-		:: else
-		fi;
-		if
-		:: can_produce -> ring_produce(); R.asleep = 0
-		:: else
-		fi
-	fi;
-	R.tight = 1
-}
-
-/* Leaves "left" set if the overflow is still not empty. */
-inline tun_overflow_refill()
-{
-	if
-	:: R.overflow ->
-		d_step {
-			both_free ->
-			ring_flush();
-			overflow_to_ring();
-			left = R.overflow > 0
-		}
-#ifndef REFILL_IN_SILENCE
-		R.asleep = 0
+	:: xdp_fits && R.count + R.lazy < R.size ->
+		R.xdp_quota = max(R.xdp_quota - xdp_rationed, 0);
+		R.count++;
+#ifndef XDP_KEEPS_ROOM
+		R.room = max(R.room - 1, 0)
 #endif
 	:: else
 	fi
-}
-
-inline zero_tail()
-{
-	do
-	:: d_step { i > R.tail -> ring_zero_one() }
-	:: atomic { i <= R.tail -> i = 0; break }
-	od
-}
-
-inline tun_limit_set(limit)
-{
-	R.held_back = R.size - limit;
-	R.tight = 1;
-#ifndef LIMIT_WITHOUT_FLUSH
-	ring_flush();
-#endif
-#ifndef LIMIT_KEEPS_COUNT
-	R.countdown = min(R.countdown, tun_wake_interval)
-#endif
 }
 
 /* Any read may set any limit. */
@@ -350,238 +230,185 @@ inline tun_limit_update()
 {
 	if
 	:: atomic {
-		R.auto_limit && both_free ->
-		select(i : 1 .. R.size);
-		tun_limit_set(i);
-		i = 0
-	}
+		!R.locked ->
+		select(n : 1 .. R.limit);
+		R.held_back = R.limit - n;
+		n = 0;
+#ifndef LIMIT_KEEPS_ROOM
+		R.room = 0;
+#endif
+#ifndef LIMIT_KEEPS_COUNT
+		R.countdown = min(R.countdown, tun_wake_interval)
+#endif
+	   }
 	:: true
 	fi
 }
 
-/* Leaves "left" set if the ring is at its limit. */
-inline tun_limit_reached()
+/* tun_ring_consume() and tun_consume_batched(), up to consumer_lock's release */
+inline tun_consume(taken)
 {
-	if
-	:: R.held_back ->
-		d_step { lock(R.consumer_lock); i = R.head }
-#ifndef REACHED_WITHOUT_FLUSH
-		zero_tail();
-#endif
-		i = 0;
-		d_step {
-			!R.producer_lock ->
-			for (j : 0 .. MAX - 1) {
-				moved = moved + R.slot[j]
-			}
-			left = moved - (R.head - R.tail) >= tun_ring_limit;
-			j = 0;
-			moved = 0;
-			unlock(R.consumer_lock)
-		}
-	:: else
-	fi
-}
-
-inline tun_wake_now()
-{
-	d_step { lock(R.consumer_lock); i = R.head }
-	zero_tail();
-#ifdef WAKE_OUTSIDE_LOCK
-	unlock(R.consumer_lock);
-	tun_txq_wake(index)
+	R.count = R.count - taken;
+	R.lazy = (R.lazy + taken) % (LAZY + 1);
+#ifdef BATCH_COUNTS_ONE
+	due = R.countdown <= 1;
+	R.countdown = (due -> tun_wake_interval : R.countdown - 1)
 #else
-	if
-#ifdef HANDOFF
-	/* tun_wake_remote() may decline for any reason. */
-	:: d_step { !R.work -> R.work = 1 }
-	:: d_step { !R.work -> R.work = 1; R.countdown = 1 }
-#endif
-	:: tun_txq_wake(index)
-	fi;
-	unlock(R.consumer_lock)
-#endif
-}
-
-#ifdef WORK_WITHOUT_OWNER_TEST
-#define work_may_wake	(!tun_ring_full)
-#else
-#define work_may_wake	(tfiles[index] == f && !tun_ring_full)
-#endif
-
-inline tun_wake_work()
-{
-#ifndef WORK_WITHOUT_LOCK
-	d_step { lock(R.producer_lock) }
-#endif
-	index = R.index;
-	if
-	:: work_may_wake ->
-#ifdef WORK_ONLY_STARTS
-		stopped[index] = stopped[index] && !running
-#else
-		tun_txq_wake(index)
-#endif
-	:: else
-	fi;
-#ifndef WORK_WITHOUT_LOCK
-	unlock(R.producer_lock)
+	due = R.countdown <= taken;
+	R.countdown = (due -> tun_wake_interval : R.countdown - taken)
 #endif
 }
 
 inline tun_wake_check()
 {
-#ifdef LIMIT
-	tun_limit_reached();
+#ifdef NO_OWNER_TEST
+	d_step { rcu_read_lock(); queue = R.index }
+#else
+	d_step { rcu_read_lock(); queue = tun_file_txq }
+#endif
 	if
-	:: !left -> tun_overflow_refill()
+	:: queue != NONE && stopped[queue] ->
+		if
+#ifdef HANDOFF
+		/* tun_wake_remote(), which may decline for any reason */
+		:: d_step {
+			!R.locked && !R.work && R.count && ring_room > 0 ->
+			R.work = 1;
+#ifndef HANDOFF_KEEPS_COUNT
+			R.countdown = min(R.countdown, R.count)
+#endif
+		   }
+#endif
+		:: d_step { lock() }
+			tun_txq_update(queue);
+			unlock()
+		fi
 	:: else
 	fi;
-#elif !defined(CHECK_WITHOUT_REFILL)
-	tun_overflow_refill();
-#endif
-	d_step { rcu_read_lock(); index = R.index }
-	if
-	:: d_step { left -> left = 0 }
-#ifdef NO_OWNER_TEST
-	:: !left ->
-#else
-	:: !left && tfiles[index] != f
-	:: !left && tfiles[index] == f ->
-#endif
-		if
-		:: stopped[index] -> tun_wake_now()
-		:: else
-		fi
-	fi
+	d_step { queue = 0; due = 0; rcu_read_unlock() }
 }
 
-/* tun_ring_consume() if "most" is 1, or else tun_consume_batched(), up to the
- * tun_wake_check() that is owed if "due" is left set. The caller holds
- * consumer_lock.
- */
-inline tun_consume(most)
+/* vhost_net_buf_unproduce(). It leaves the cached room alone. */
+inline ptr_ring_unconsume(entries)
 {
-	do
-	:: d_step {
-		!i && taken < most && can_consume ->
-		taken++;
-		R.head++;
-		i = (zero_due -> R.head : 0)
-	}
-	:: d_step { i -> ring_zero_one() }
-	:: atomic {
-		!i && (taken == most || !can_consume) ->
-#ifdef BATCH_COUNTS_ONE
-		taken = 1;
-#endif
-		/* tun_wake_due() */
-		due = R.countdown <= taken;
-		R.countdown = (due -> tun_wake_interval : R.countdown - taken);
-		taken = 0;
-		unlock(R.consumer_lock);
-		break
-	}
-	od;
-#ifdef LIMIT
-	tun_limit_update()
-#endif
-}
-
-inline tun_unconsume(n)
-{
-	ring_push_front(n);
-	overflow_grows(moved);
-	moved = 0;
-	R.tight = 1;
+	ring_refuses(R.count + entries > R.size);
+	R.count = min(R.count + entries, R.size);
+	R.lazy = 0;
 #ifndef UNCONSUME_IN_SILENCE
 	R.asleep = 0
 #endif
 }
 
-/* Leaves "left" set if the queue stays stopped, and clears "f". */
-inline tun_txq_keep_stopped(q)
+inline tun_wake_work()
 {
-	d_step {
-		f == NONE || !R.producer_lock ->
-		left = f != NONE && running && stopped[q] && tun_ring_full &&
-		       tun_txq_may_stop && !tun_stalled;
-#ifndef KEPT_WITHOUT_TIMER
-		if
-		:: left -> arm_timer()
-		:: else
-		fi;
+#ifdef WORK_WITHOUT_LOCK
+	queue = tun_file_txq;
+#else
+	d_step { lock(); queue = tun_file_txq }
 #endif
-		f = 0
-	}
+	if
+#ifdef WORK_ONLY_STARTS
+	:: queue != NONE -> stopped[queue] = 0
+#else
+	:: queue != NONE -> tun_txq_update(queue)
+#endif
+	:: else
+	fi;
+#ifndef WORK_WITHOUT_LOCK
+	unlock()
+#endif
 }
 
-inline tun_txq_resync(q, its_file)
+inline tun_guard_tick()
 {
-	f = its_file;
+#ifdef TICK_WITHOUT_LOCK
+	queue = tun_file_txq;
+#else
+	d_step { lock(); queue = tun_file_txq }
+#endif
+	if
+	:: queue != NONE && running && stopped[queue] && guard ->
+		d_step {
+#ifndef TICK_DOES_NOT_WATCH
+			R.watched = 1;
+#endif
+			R.unread = min(R.unread + 1, TICKS + 1);
+			check(hasty, R.idle_ticks == TICKS && R.unread <= TICKS);
+			R.idle_ticks = min(R.idle_ticks + 1, TICKS + 1)
+		}
+		if
+#ifdef GIVE_UP_WITHOUT_WAKE
+		:: R.idle_ticks > TICKS -> R.timer = 1
+#endif
+		:: else -> tun_txq_update(queue)
+		fi
+	:: else
+	fi;
+#ifndef TICK_WITHOUT_LOCK
+	unlock()
+#endif
+}
+
+/* With the test in tun_do_read() */
+inline tun_guard_read()
+{
+	if
+	:: R.watched ->
+		d_step {
+			!R.locked -> R.watched = 0; R.unread = 0;
+#ifndef READ_KEEPS_STALL
+			R.idle_ticks = 0
+#endif
+		}
+	:: d_step { !R.watched -> R.unread = 0 }
+	fi
+}
+
+/* Of queue q and the file "f", which may be NONE */
+inline tun_txq_resync(q)
+{
 	if
 	:: d_step {
-		f != NONE && both_free ->
-#ifdef LIMIT
-		R.auto_limit = auto_flag;
+		f != NONE && !R.locked -> R.locked = 1;
+		R.limit = txqueuelen;
 		R.held_back = 0;
+#ifndef RESYNC_KEEPS_STALL
+		R.idle_ticks = 0;
 #endif
 #ifndef RESYNC_KEEPS_COUNT
 		R.countdown = tun_wake_interval;
 #endif
-#ifndef RESYNC_KEEPS_CREDIT
-		tun_share_reset();
+		/* Early, as no sender can look before the lock is free. */
+		tun_ring_room()
+	   }
+#ifndef RESYNC_WITHOUT_WAKE
+		tun_txq_update(q);
 #endif
-#ifndef RESYNC_KEEPS_STALL
-		R.idle_ticks = 0;
-#endif
-		R.tight = 1
-	}
-#ifndef RESYNC_WITHOUT_REFILL
-		tun_overflow_refill();
-#endif
-		if
-#ifndef OVERFLOW_OUTLIVES_RING
-		:: left && (!R.size || !tun_backpressure) ->
-			/* tun_overflow_purge() */
-			d_step { !R.producer_lock -> R.overflow = 0 }
-#endif
-		:: else
-		fi;
-		d_step { left = 0; f = 0 }
+		d_step { unlock(); f = 0 }
 	:: d_step { f == NONE -> f = 0 }
-	fi;
-#if defined(LIMIT)
-	f = its_file;
-	tun_txq_keep_stopped(q);
-	if
-	:: d_step { left -> left = 0 }
-	:: !left -> tun_txq_wake(q)
-	fi
-#elif defined(WAKE_ONLY_WITH_FILE)
-	if
-	:: tfiles[q] != NONE -> tun_txq_wake(q)
-	:: else
-	fi
-#elif !defined(RESYNC_WITHOUT_WAKE)
-	tun_txq_wake(q)
+#ifndef WAKE_ONLY_WITH_FILE
+		tun_txq_wake(q)
 #endif
+	fi
 }
 
 inline tun_txq_resync_all()
 {
 	do
-	:: n < numqueues -> tun_txq_resync(n, tfiles[n]); n++
-	:: atomic { else -> n = 0; break }
+	:: d_step { n < max(numqueues, 1) -> f = tfiles[n] }
+		tun_txq_resync(n);
+		n++
+	:: atomic { n >= max(numqueues, 1) -> n = 0; break }
 	od
 }
 
 inline tun_net_open()
 {
-	for (n : 0 .. QUEUES - 1) {
-		stopped[n] = 0
-	}
-	n = 0
+#ifdef OPEN_STARTS_ALL
+	stopped[0] = 0
+#else
+	tun_txq_resync_all()
+#endif
 }
 
 inline tun_net_close()
@@ -589,152 +416,60 @@ inline tun_net_close()
 #ifndef CLOSE_WITHOUT_LOCKS
 	tun_txq_resync_all();
 #endif
-	for (n : 0 .. QUEUES - 1) {
-		stopped[n] = 1
-	}
-	n = 0
+	atomic { stopped[0] = 1; stopped[QUEUES - 1] = 1 }
 }
 
-/* NETDEV_CHANGE_TX_QUEUE_LEN */
-inline tun_queue_resize(length)
+/* NETDEV_CHANGE_TX_QUEUE_LEN, for one file */
+inline tun_queue_resize()
 {
-	for (f : 0 .. QUEUES - 1) {
-		d_step { both_free -> ring_resize(length, length) }
+	d_step {
+		!R.locked ->
+#ifdef RING_SHRINKS
+		R.size = txqueuelen + SLACK;
+		ring_refuses(R.count > R.size)
+#else
+		R.size = max(R.size, txqueuelen + SLACK)
+#endif
 	}
-	f = 0;
-#ifndef NO_RESYNC_AFTER_RESIZE
 	tun_txq_resync_all()
-#endif
 }
 
-/* There is no shaper, so time runs out only for a qdisc that is idle. */
-inline tun_txq_drain(q)
+/* __tun_detach() of the file on queue 0, which stays open */
+inline tun_detach()
 {
-	synchronize_net();
-#ifndef DRAIN_WITHOUT_WAKE
-	tun_txq_wake(q);
-#endif
-	d_step {
-		!backlog[q] || stopped[q] || (!scheduled[q] && !in_qdisc) ->
-		discarded = backlog[q] > 0;
-		assert(!discarded)
-	}
-}
-
-/* __tun_detach() of the file on queue q, which stays open */
-inline tun_detach(q)
-{
-	d_step { gone = tfiles[q]; tfiles[q] = tfiles[numqueues - 1] }
+	d_step { gone = tfiles[0]; f = tfiles[numqueues - 1]; tfiles[0] = f }
 #ifndef STALE_INDEX
-	file[tfiles[q]].index = q;
+	R.index = 0;
 #endif
-	d_step {
-		numqueues--;
-		file[gone].detached = 1;
-		tfiles[numqueues] = (q < numqueues -> tfiles[numqueues] : NONE)
-	}
+	tun_txq_resync(0);
+	d_step { numqueues--; tfiles[numqueues] = NONE }
 	synchronize_net();
 	/* tun_queue_purge() */
-	d_step { f = gone; gone = 0 }
-	d_step { both_free -> R.overflow = 0; ring_resize(R.size, 0); f = 0 }
-	if
-	:: q < numqueues -> tun_txq_drain(numqueues)
-	:: else
-	fi;
-	/* netif_set_real_num_tx_queues() */
-	if
-	:: numqueues -> synchronize_net(); backlog[numqueues] = 0
-	:: else
-	fi;
-	tfiles[numqueues] = NONE;
+	d_step { file[gone].count = 0; gone = 0 }
 #ifndef NO_RESYNC_AFTER_HANDOVER
-	tun_txq_resync(q, tfiles[q])
+	f = tfiles[0];
+	tun_txq_resync(0);
 #endif
+	f = NONE;
+	tun_txq_resync(numqueues)
 }
 
-inline tun_attach(new)
+/* Of the file that is detached */
+inline tun_attach()
 {
-	d_step { file[new].index = numqueues; file[new].detached = 0 }
-#ifndef NO_RESYNC_AFTER_ATTACH
-	tun_txq_resync(numqueues, new);
+	d_step { gone = (numqueues -> !tfiles[0] : 0); f = gone; R.index = numqueues }
+	tun_txq_resync(numqueues);
+#ifndef ATTACH_LEAVES_STOP
+	f = NONE;
+	tun_txq_resync(numqueues);
 #endif
-	d_step { tfiles[numqueues] = new; numqueues++ }
+	d_step { tfiles[numqueues] = gone; gone = 0; numqueues++ }
 }
 
-/* A TUNSETIFF that changes the flag */
-inline tun_set_iff()
+inline tun_set_priv_flags(flag)
 {
 	flag = !flag;
-	for (n : 0 .. QUEUES - 1) {
-		tun_txq_wake(n)
-	}
-	n = 0
-}
-
-inline tun_set_priv_flags(which)
-{
-	which = !which;
-#ifndef SWITCH_WITHOUT_GRACE
-	synchronize_net();
-#endif
 #ifndef SWITCH_WITHOUT_RESYNC
 	tun_txq_resync_all()
-#endif
-}
-
-/* With tun_guard_drained(). The quota may be made at any read. */
-inline tun_guard_read()
-{
-	if
-#ifndef READ_KEEPS_STALL
-	:: R.idle_ticks ->
-		atomic {
-			!R.producer_lock;
-			R.timer = R.timer || (guard && tun_stalled);
-			if
-			:: R.idle_ticks = 0
-			:: true
-			fi
-		}
-		if
-		:: !can_consume -> d_step { !R.producer_lock -> R.idle_ticks = 0 }
-		:: else
-		fi
-#endif
-	:: else
-	fi
-}
-
-#ifdef TICK_ONCE
-#define rearm()		skip
-#else
-#define rearm()		R.timer = 1
-#endif
-
-inline tun_guard_inspect()
-{
-#ifndef TICK_WITHOUT_LOCK
-	d_step { lock(R.producer_lock) }
-#endif
-	index = R.index;
-	if
-	:: tfiles[index] == f && guard && running ->
-		if
-		:: (R.consumer_lock || can_consume) && !tun_stalled ->
-			/* tun_guard_charge() */
-			d_step { R.idle_ticks++; rearm() }
-		/* During a read, the ring can look either way. */
-		:: R.consumer_lock || !can_consume || tun_stalled
-		fi;
-		if
-		:: stopped[index] && (tun_stalled || !tun_ring_full) ->
-			tun_txq_wake(index)
-		:: stopped[index] && !tun_stalled && tun_ring_full -> rearm()
-		:: else
-		fi
-	:: else
-	fi;
-#ifndef TICK_WITHOUT_LOCK
-	unlock(R.producer_lock)
 #endif
 }
