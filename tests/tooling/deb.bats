@@ -40,6 +40,8 @@ obstacle_for()
 		grep -q "linux-source-$base.tar.xz" files/DEBIAN/triggers
 	done
 	[ "$(grep -rh '^+++ ' files/usr/src | cut -d/ -f2 | sort -u | xargs)" = "drivers include" ]
+	gunzip files/usr/share/doc/*/NEWS.Debian.gz
+	grep -qF "enable 'tun*' auto-limit" files/usr/share/doc/*/NEWS.Debian
 	run grep -rE '@[A-Z]+@' files
 	[ "$status" -eq 1 ]
 }
