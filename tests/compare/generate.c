@@ -8,9 +8,10 @@
 
 /* What the senders offer to a reader that has no limit of its own. */
 #define FAST		5000
-/* The packets of one run, which are what it costs. Idle time costs nothing. */
+/* The packets and the milliseconds of one run, which are what it costs. */
 #define FEW_PACKETS	1000
 #define MANY_PACKETS	8000
+#define LONGEST		60000
 
 #define one_of(...) ({						\
 	const int values[] = { __VA_ARGS__ };			\
@@ -28,25 +29,32 @@ static long speed(const struct setup *s)
 	return capacity(s) == UNLIMITED ? FAST : capacity(s);
 }
 
-static void draw_device(struct setup *s)
+/* A plain setup has one flow, and few of the things that add noise. That is
+ * where a small harm stands out.
+ */
+static void draw_device(struct setup *s, bool plain)
 {
 	int *d = s->dev;
 
 	d[DEVICE] = one_of(TUN, TAP, BRIDGE, BRIDGE);
-	d[QUEUES] = percent(70) ? 1 : 2 + random() % (MAX_QUEUES - 1);
-	d[MQ] = d[QUEUES] > 1 && percent(75);
 	d[RING] = percent(4) ? 10000 :
 		  one_of(1, 2, 8, 32, 100, 100, 500, 500, 500, 1000);
 	d[OFFLOADS] = percent(50);
-	d[READER] = one_of(READ, READ, EPOLL, VHOST);
-	d[PACE] = one_of(5, 20, 100, 300, 500, 1000, 2000, 4000, 10000,
+	d[PACE] = one_of(5, 20, 100, 300, 500, 1000, 1000, 2000, 4000, 10000,
 			 UNLIMITED);
-	d[TICK] = percent(20) ? one_of(4, 20, 100, 500) : 0;
-	d[QDISC] = one_of(FQ_CODEL, FQ_CODEL, FQ_CODEL, FQ_CODEL, FQ,
-			  PFIFO_FAST, CAKE, TBF, TBF, MAXRATE);
+	d[QDISC] = plain ? one_of(FQ_CODEL, FQ_CODEL, FQ_CODEL, TBF) :
+		   one_of(FQ_CODEL, FQ_CODEL, FQ, PFIFO_FAST, CAKE, TBF,
+			  MAXRATE);
 	if (shaped(s))
 		d[SHAPE] = MAX(MIN(d[PACE], FAST) * one_of(1, 3, 8) / 4, 1);
-	if (percent(25))
+	if (plain)
+		return;
+
+	d[QUEUES] = percent(55) ? 1 : 2 + random() % (MAX_QUEUES - 1);
+	d[MQ] = d[QUEUES] > 1 && percent(75);
+	d[READER] = one_of(READ, EPOLL, VHOST);
+	d[TICK] = percent(30) ? one_of(4, 20, 100, 500) : 0;
+	if (percent(35))
 		d[EVENT] = one_of(SHRINK, GROW, FLAP);
 	if (d[QUEUES] > 1 && percent(30))
 		d[EVENT] = DETACH;
@@ -56,12 +64,14 @@ static void draw_flow(struct setup *s, bool sparse)
 {
 	int protocol = sparse ? one_of(UDP, UDP, ICMP) :
 				one_of(UDP, UDP, UDP, UDP, UDP, TCP, TCP, ICMP);
-	int load = sparse ? 2 : one_of(30, 60, 90, 90, 120, 200, 300);
+	int load = sparse ? 2 : one_of(40, 90, 90, 120, 200, 300);
 	int *f = setup_add_flow(s, protocol);
 
 	f[RATE] = MAX(speed(s) * load / 100, 1);
 	if (protocol != ICMP)
-		f[FROM] = random() % (s->dev[DEVICE] == BRIDGE ? 4 : 2);
+		f[FROM] = s->dev[DEVICE] == BRIDGE && percent(60) ?
+			  one_of(BRIDGED, CONTAINER, CONTAINER) :
+			  one_of(LOCAL, ROUTED);
 	if (protocol == TCP) {
 		f[BBR] = percent(35);
 		if (capacity(s) != UNLIMITED && percent(85))
@@ -78,9 +88,9 @@ static void draw_flow(struct setup *s, bool sparse)
 		return;
 	if (protocol == UDP && percent(15))
 		f[FRAGMENTS] = one_of(2, 3, 6);
-	else if (protocol == UDP && percent(30))
+	else if (protocol == UDP && percent(35))
 		f[GSO] = one_of(4, 16, 45);
-	if (percent(30))
+	if (percent(25))
 		f[BURST] = MAX(one_of(10, 100, 1000) / send_packets(f), 1);
 }
 
@@ -103,28 +113,32 @@ static void draw_times(struct setup *s)
 
 	for (int i = 0; i < s->flows; i++) {
 		const int *f = s->flow[i];
+		long its = f[RATE] == UNLIMITED ? speed(s) : f[RATE];
 
-		rate += f[RATE] == UNLIMITED ? speed(s) : f[RATE];
-		packets = MAX(packets, 3 * f[BURST] * send_packets(f));
+		/* A GSO skb that stays whole costs as one packet does. */
+		rate += MAX(its / (d[OFFLOADS] && !shaped(s) ? f[GSO] : 1), 1);
+		packets = MAX(packets, 3 * f[BURST] * f[FRAGMENTS]);
 	}
 	ms = MAX(1000 * packets / rate, MAX(4000, 100 * d[RTT]));
-	d[LENGTH] = MIN(ms, 1000 * affordable(s) / rate);
+	d[LENGTH] = MIN(MIN(ms, LONGEST), 1000 * affordable(s) / rate);
 
 	if (percent(10)) {
 		d[DEAD] = 1;
-	} else if (percent(35)) {
-		ms = percent(70) ? ringful_ms * one_of(4, 8, 20) / 10 : 1500;
+	} else if (percent(45)) {
+		ms = percent(70) ? ringful_ms * one_of(4, 8, 8, 20) / 10 : 1500;
 		d[PAUSE] = MIN(ms, d[LENGTH] / 2);
 	}
 }
 
 void setup_generate(struct setup *s)
 {
+	bool plain = percent(45);
+
 	setup_init(s);
-	draw_device(s);
-	for (int n = one_of(1, 1, 1, 2, 2, 3); n; n--)
+	draw_device(s, plain);
+	for (int n = plain ? 1 : one_of(1, 1, 2, 2, 3); n; n--)
 		draw_flow(s, false);
-	if (percent(40))
+	if (!plain && percent(60))
 		draw_flow(s, true);
 	draw_times(s);
 }
