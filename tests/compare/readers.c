@@ -111,6 +111,7 @@ static void *read_packets(void *arg)
 		int len = take[d[READER]](r);
 		double work = MAX((len + 700) / 1430, 1);
 
+		r->run->result->read += work;
 		must(write(r->run->far, r->frame, len));
 		/* Equal periods would lock a sender into or out of the ring. */
 		work *= 0.8 + 0.4 * erand48(r->jitter);
