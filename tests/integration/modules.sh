@@ -28,7 +28,7 @@ module_tests()
 	for name in $(series_stack all); do
 		[[ -n $(cd "$ROOT" && module_patches "$(stand_in "$name")") ||
 		   $name = selftests ]] || continue
-		for test in $(CONFIG=host tests_of "$name"); do
+		for test in $(CONFIG=host tests_of "$name"; value "$name" module-test | cut -d ' ' -f 1); do
 			path=$(on_base "$BASE_HOME" test_program "$test") || return
 			echo "$path $(value "$name" module-test | sed -n "s/^$test //p")"
 		done
