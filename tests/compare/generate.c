@@ -8,6 +8,8 @@
 
 /* What the senders offer to a reader that has no limit of its own. */
 #define FAST		5000
+/* With more from one flow, the guest's CPU would be the bottleneck. */
+#define MOST		12000
 /* The packets and the milliseconds of one run, which are what it costs. */
 #define FEW_PACKETS	1000
 #define MANY_PACKETS	8000
@@ -46,7 +48,7 @@ static void draw_device(struct setup *s, bool plain)
 		   one_of(FQ_CODEL, FQ_CODEL, FQ, PFIFO_FAST, CAKE, TBF,
 			  MAXRATE);
 	if (shaped(s))
-		d[SHAPE] = MAX(MIN(d[PACE], FAST) * one_of(1, 3, 8) / 4, 1);
+		d[SHAPE] = howmany(MIN(d[PACE], FAST) * one_of(1, 3, 8), 4);
 	if (plain)
 		return;
 
@@ -67,7 +69,7 @@ static void draw_flow(struct setup *s, bool sparse)
 	int load = sparse ? 2 : one_of(40, 90, 90, 120, 200, 300);
 	int *f = setup_add_flow(s, protocol);
 
-	f[RATE] = MAX(speed(s) * load / 100, 1);
+	f[RATE] = MIN(MAX(speed(s) * load / 100, 1), MOST);
 	if (protocol != ICMP)
 		f[FROM] = s->dev[DEVICE] == BRIDGE && percent(60) ?
 			  one_of(BRIDGED, CONTAINER, CONTAINER) :
@@ -91,7 +93,7 @@ static void draw_flow(struct setup *s, bool sparse)
 	else if (protocol == UDP && percent(35))
 		f[GSO] = one_of(4, 16, 45);
 	if (percent(25))
-		f[BURST] = MAX(one_of(10, 100, 1000) / send_packets(f), 1);
+		f[BURST] = howmany(one_of(10, 100, 1000), send_packets(f));
 }
 
 /* Packets cost less where each wake-up moves several. */

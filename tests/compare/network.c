@@ -134,7 +134,7 @@ static void put_shaper(struct rtnl_msg *m, const struct setup *s)
 	struct tc_tbf_qopt tbf = {
 		.rate.rate = s->dev[SHAPE] * WIRE_BYTES,
 		.rate.linklayer = TC_LINKLAYER_ETHERNET,
-		.limit = 200 * WIRE_BYTES,
+		.limit = TBF_LIMIT * WIRE_BYTES,
 	};
 	struct rtattr *nest = rtnl_nest(m, TCA_OPTIONS);
 
@@ -351,7 +351,7 @@ void network_event(struct run *run)
 		must(link_set_txqlen(run->ifindex, MAX(ring / 10, 1)));
 		break;
 	case GROW:
-		must(link_set_txqlen(run->ifindex, ring * 3));
+		must(link_set_txqlen(run->ifindex, longest_ring(run->setup)));
 		break;
 	case FLAP:
 		flap(run);

@@ -109,11 +109,12 @@ static void *read_packets(void *arg)
 
 	for (;;) {
 		int len = take[d[READER]](r);
-		double work = MAX((len + 700) / 1430, 1);
-
-		must(write(r->run->far, r->frame, len));
+		int packets = MAX((len + 700) / 1430, 1);
 		/* Equal periods would lock a sender into or out of the ring. */
-		work *= 0.8 + 0.4 * erand48(r->jitter);
+		double work = packets * (0.8 + 0.4 * erand48(r->jitter));
+
+		r->run->result->read += packets;
+		must(write(r->run->far, r->frame, len));
 		next = MAX(next, now() - LATE) + work / d[PACE];
 		rest(r, next);
 	}

@@ -121,8 +121,7 @@ static long early_drops(const struct trial *t, int flow)
 		offered += mates & 1U << i ? s->flow[i][RATE] : 0;
 	if (offered < capacity(s))
 		return 0;
-	return s->dev[RING] * (s->dev[EVENT] == GROW ? 3 : 1) *
-	       (s->dev[OFFLOADS] ? s->flow[flow][GSO] : 1);
+	return longest_ring(s) * (s->dev[OFFLOADS] ? s->flow[flow][GSO] : 1);
 }
 
 static void same(const struct trial *t, struct verdict *v, int i)
@@ -148,31 +147,42 @@ static void same(const struct trial *t, struct verdict *v, int i)
 	}
 }
 
-static void must_deliver(const struct trial *t, struct verdict *v,
-			 unsigned int flows, double due, const char *who)
+/* The least that @flows may get, if @due is owed to them. */
+static double least(const struct trial *t, unsigned int flows, double due)
 {
-	double ours = over(t, ours, delivered(r, flows)).most;
-
 	/* The end of the run can fall on either side of one send. */
 	for (int i = 0; i < t->setup->flows; i++)
 		if (flows & 1U << i)
 			due -= early_drops(t, i) +
 			       send_packets(t->setup->flow[i]);
-	if (ours < KEEP * due)
-		breaks(v, DELIVERY, "%s: %.0f packets arrive, on stock %.0f",
+	return KEEP * due;
+}
+
+static void must_deliver(const struct trial *t, struct verdict *v,
+			 unsigned int flows, double due, const char *who)
+{
+	double ours = over(t, ours, delivered(r, flows)).most;
+
+	if (ours < least(t, flows, due))
+		breaks(v, DELIVERY, "%s delivers %.0f packets, on stock %.0f",
 		       who, ours, over(t, stock, delivered(r, flows)).least);
 }
 
-/* TCP flows trade shares whenever anything changes, so they count as one. */
+/* Shares may shift, but the readers must be kept as busy. TCP flows trade
+ * shares whenever anything changes, so they count as one.
+ */
 static void delivery(const struct trial *t, struct verdict *v)
 {
+	struct range stock = over(t, stock, r->read);
+	double ours = over(t, ours, r->read).most;
 	const struct setup *s = t->setup;
-	unsigned int all = all_flows(s), tcp = tcp_flows(s);
+	unsigned int tcp = tcp_flows(s);
 	double tcp_due = 0;
 	char who[20];
 
-	must_deliver(t, v, all, low(over(t, stock, delivered(r, all))),
-		     "all flows");
+	if (tcp != all_flows(s) && ours < least(t, all_flows(s), low(stock)))
+		breaks(v, DELIVERY, "%.0f packets are read, on stock %.0f",
+		       ours, stock.least);
 	for (int i = 0; i < s->flows; i++) {
 		snprintf(who, sizeof(who), "flow %d", i + 1);
 		if (tcp & 1U << i)
@@ -213,6 +223,21 @@ static bool is_sparse(const struct setup *s, const int *flow)
 	       flow[RATE] * SPARSE_SHARE <= capacity(s);
 }
 
+/* A FIFO lets nobody past, so what it saves from a full ring delays all that
+ * comes after. Return how many packets that can be.
+ */
+static double fifo_packets(const struct setup *s)
+{
+	int skb = 1;
+
+	for (int i = 0; i < s->flows; i++)
+		skb = MAX(skb, s->flow[i][PROTOCOL] == TCP ?
+			       flow_words[GSO].most : s->flow[i][GSO]);
+	if (s->dev[QDISC] == PFIFO_FAST)
+		return longest_ring(s) * skb;
+	return s->dev[QDISC] == TBF ? TBF_LIMIT : 0;
+}
+
 /* Take the delay at the rank of stock's median. A packet that stock loses and
  * we deliver late then does not count against us.
  */
@@ -231,10 +256,12 @@ static void sparse(const struct trial *t, struct verdict *v, int i)
 
 	stock = over(t, stock, r->flow[i].delay[rank]);
 	ours = over(t, ours, r->flow[i].delay[rank]).least;
+	v->delay_gain = MAX(v->delay_gain, stock.least / (ours + turn));
+	if (over(t, stock, r->driver_drops).most)
+		turn += fifo_packets(s) / capacity(s);
 	if (KEEP * ours > high(stock) + turn)
 		breaks(v, SPARSE, "flow %d waits %.1f ms, on stock %.1f",
 		       i + 1, 1e3 * ours, 1e3 * stock.most);
-	v->delay_gain = MAX(v->delay_gain, stock.least / (ours + turn));
 }
 
 /* Each send that did not arrive whole needs a drop in some counter. */

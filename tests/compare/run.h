@@ -22,6 +22,7 @@ struct flow_result {
 
 struct result {
 	struct flow_result flow[MAX_FLOWS];
+	_Atomic long read;	/* packets that the readers took */
 	long driver_drops, qdisc_drops;
 	long flushed;		/* the qdisc's backlog as the link went down */
 	long stalls;		/* the guard's count */

@@ -13,6 +13,8 @@
 #define MAX_QUEUES	8
 #define UNLIMITED	1000000
 #define LINE_LEN	1024
+/* The packets that tbf holds. */
+#define TBF_LIMIT	200
 
 enum device_word {
 	DEVICE, QUEUES, RING, OFFLOADS, QDISC, MQ, SHAPE, READER, PACE, TICK,
@@ -62,6 +64,11 @@ static inline int capacity(const struct setup *s)
 	if (shaped(s) && s->dev[SHAPE] < s->dev[PACE])
 		return s->dev[SHAPE];
 	return s->dev[PACE];
+}
+
+static inline int longest_ring(const struct setup *s)
+{
+	return s->dev[RING] * (s->dev[EVENT] == GROW ? 3 : 1);
 }
 
 /* The packets that one send of a datagram flow makes. */
