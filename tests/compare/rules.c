@@ -11,6 +11,7 @@
 #define SPARSE_SHARE	20	/* a sparse flow offers at most one part in so many */
 #define TIMER_NOISE	0.001
 #define GUARD_PATIENCE	0.9
+#define VHOST_HOLDS	(64 + 256)	/* its batch, and the guest's buffers */
 
 const char *const rule_names[RULES] = {
 	"same", "delivery", "peer", "sparse", "account", "guard",
@@ -223,19 +224,26 @@ static bool is_sparse(const struct setup *s, const int *flow)
 	       flow[RATE] * SPARSE_SHARE <= capacity(s);
 }
 
-/* A FIFO lets nobody past, so what it saves from a full ring delays all that
- * comes after. Return how many packets that can be.
+/* What backpressure saves from being dropped takes the reader's time, and a
+ * FIFO lets nobody past it. The ring and a guest's buffers are one, and some
+ * qdiscs are another. Return the delay that this allows beyond @stock's.
  */
-static double fifo_packets(const struct setup *s)
+static double fifo_delay(const struct setup *s, double stock)
 {
+	double device, qdisc = 0;
 	int skb = 1;
 
 	for (int i = 0; i < s->flows; i++)
 		skb = MAX(skb, s->flow[i][PROTOCOL] == TCP ?
 			       flow_words[GSO].most : s->flow[i][GSO]);
+	device = longest_ring(s) + (s->dev[READER] == VHOST ? VHOST_HOLDS : 0);
+	device *= s->dev[OFFLOADS] ? skb : 1;
 	if (s->dev[QDISC] == PFIFO_FAST)
-		return longest_ring(s) * skb;
-	return s->dev[QDISC] == TBF ? TBF_LIMIT : 0;
+		qdisc = longest_ring(s) * skb;
+	else if (s->dev[QDISC] == TBF)
+		qdisc = TBF_LIMIT;
+	return MAX(device / s->dev[PACE] + s->dev[TICK] / 1e3 - stock, 0) +
+	       qdisc / capacity(s);
 }
 
 /* Take the delay at the rank of stock's median. A packet that stock loses and
@@ -258,7 +266,7 @@ static void sparse(const struct trial *t, struct verdict *v, int i)
 	ours = over(t, ours, r->flow[i].delay[rank]).least;
 	v->delay_gain = MAX(v->delay_gain, stock.least / (ours + turn));
 	if (over(t, stock, r->driver_drops).most)
-		turn += fifo_packets(s) / capacity(s);
+		turn += fifo_delay(s, high(stock));
 	if (KEEP * ours > high(stock) + turn)
 		breaks(v, SPARSE, "flow %d waits %.1f ms, on stock %.1f",
 		       i + 1, 1e3 * ours, 1e3 * stock.most);
