@@ -86,10 +86,19 @@ static unsigned int queue_mates(const struct setup *s, int flow, int queues)
 	return flows;
 }
 
+/* The skbs that can wait behind the qdisc, first come first served. */
+static int device_holds(const struct setup *s)
+{
+	return longest_ring(s) + (s->dev[READER] == VHOST ? VHOST_HOLDS : 0);
+}
+
+/* The qdisc has no say in who fills the device first. */
 static double equal_part(const struct trial *t, unsigned int flows)
 {
-	return low(over(t, stock, delivered(r, flows))) /
-	       __builtin_popcount(flows);
+	double all = low(over(t, stock, delivered(r, flows)));
+	int n = __builtin_popcount(flows);
+
+	return n == 1 ? all : (all - device_holds(t->setup)) / n;
 }
 
 /* What stock gave @flow, or an equal part of a bottleneck if that is less. */
@@ -236,8 +245,7 @@ static double fifo_delay(const struct setup *s, double stock)
 	for (int i = 0; i < s->flows; i++)
 		skb = MAX(skb, s->flow[i][PROTOCOL] == TCP ?
 			       flow_words[GSO].most : s->flow[i][GSO]);
-	device = longest_ring(s) + (s->dev[READER] == VHOST ? VHOST_HOLDS : 0);
-	device *= s->dev[OFFLOADS] ? skb : 1;
+	device = device_holds(s) * (s->dev[OFFLOADS] ? skb : 1);
 	if (s->dev[QDISC] == PFIFO_FAST)
 		qdisc = longest_ring(s) * skb;
 	else if (s->dev[QDISC] == TBF)
