@@ -96,10 +96,12 @@ static void draw_flow(struct setup *s, bool sparse)
 		f[BURST] = howmany(one_of(10, 100, 1000), send_packets(f));
 }
 
-/* Packets cost less where each wake-up moves several. */
+/* Packets cost less where each wake-up moves several. A long path needs many
+ * whatever they cost.
+ */
 static long affordable(const struct setup *s)
 {
-	if (shaped(s) || nap(s) * speed(s) < 4)
+	if (s->dev[RTT] < 300 && (shaped(s) || nap(s) * speed(s) < 4))
 		return MANY_PACKETS / 3;
 	return MAX(MANY_PACKETS, 2 * s->dev[RING]);
 }
