@@ -51,7 +51,7 @@ static void report_kind(const struct kind *k)
 }
 
 /* Shrinking costs dozens of runs, so it is for failures of a new kind. */
-static void classify(const struct setup *s, enum variant variant,
+static void classify(const struct setup *s, enum mode variant,
 		     enum rule rule, const struct verdict *v)
 {
 	struct kind *k;
@@ -87,7 +87,7 @@ static void report_gains(struct gains *g, const char *what)
 	printf("\n");
 }
 
-static void compare_many(enum variant variant, int setups)
+static void compare_many(enum mode variant, int setups)
 {
 	struct gains delivery = { calloc(setups, sizeof(double)) };
 	struct gains delay = { calloc(setups, sizeof(double)) };
@@ -138,7 +138,7 @@ static void report_run(const char *side, const struct setup *s,
 	}
 }
 
-static void compare_one(enum variant variant, char *words)
+static void compare_one(enum mode variant, char *words)
 {
 	struct result result;
 	struct verdict v;
@@ -156,7 +156,7 @@ static void compare_one(enum variant variant, char *words)
 
 int main(int argc, char **argv)
 {
-	enum variant variant;
+	enum mode variant;
 
 	if (argc < 3 || argc > 4) {
 		fprintf(stderr, "Run this with \"make compare\".\n");
@@ -165,7 +165,7 @@ int main(int argc, char **argv)
 	variant = !strcmp(argv[1], "off") ? OFF :
 		  !strcmp(argv[1], "auto") ? AUTO : DEFAULT;
 	setlinebuf(stdout);
-	/* The instruction clock races ahead while a page comes from the host. */
+	/* The clock races ahead while a page comes from the host. */
 	must(mlockall(MCL_CURRENT));
 
 	printf("TAP version 13\n");

@@ -182,7 +182,7 @@ static void steer_by_ttl(int fd)
 	must(tun_install(fd, TUNSETSTEERINGEBPF, insns, sizeof(insns)));
 }
 
-static void build_host(struct run *run, int type, enum variant variant)
+static void build_host(struct run *run, int type, enum mode variant)
 {
 	const int *d = run->setup->dev;
 
@@ -300,7 +300,7 @@ static void build_behind_veth(struct run *run, int origin)
 /* Leaves the caller in the host's namespace, where the rest of this file is
  * called.
  */
-void network_build(struct run *run, enum variant variant)
+void network_build(struct run *run, enum mode variant)
 {
 	const struct setup *s = run->setup;
 	int type = s->dev[DEVICE] == TUN ? IFF_TUN : IFF_TAP;

@@ -8,7 +8,7 @@
 #define KEEP		0.97	/* of what stock delivers */
 #define NOISE		0.01	/* in a count that timing decides */
 #define PEER_WAIT	0.010
-#define SPARSE_SHARE	20	/* a sparse flow offers at most one part in so many */
+#define SPARSE_SHARE	20	/* it offers at most one part in so many */
 #define TIMER_NOISE	0.001
 #define GUARD_PATIENCE	0.9
 #define VHOST_HOLDS	(64 + 256)	/* its batch, and the guest's buffers */
@@ -26,7 +26,7 @@ struct range {
 	struct range range = { DBL_MAX, -DBL_MAX };			\
 									\
 	for (int round = 0; round < (t)->rounds; round++) {		\
-		const struct result *r = &(t)->side[round];		\
+		const struct result *r = &(t)->runs[side][round];	\
 		double value = (expr);					\
 									\
 		range.least = MIN(range.least, value);			\
@@ -95,7 +95,7 @@ static int device_holds(const struct setup *s)
 /* The qdisc has no say in who fills the device first. */
 static double equal_part(const struct trial *t, unsigned int flows)
 {
-	double all = low(over(t, stock, delivered(r, flows)));
+	double all = low(over(t, STOCK, delivered(r, flows)));
 	int n = __builtin_popcount(flows);
 
 	return n == 1 ? all : (all - device_holds(t->setup)) / n;
@@ -136,14 +136,14 @@ static long early_drops(const struct trial *t, int flow)
 
 static void same(const struct trial *t, struct verdict *v, int i)
 {
-	struct range stock = over(t, stock, r->flow[i].delivered);
-	struct range ours = over(t, ours, r->flow[i].delivered);
+	struct range stock = over(t, STOCK, r->flow[i].delivered);
+	struct range ours = over(t, OURS, r->flow[i].delivered);
 	const int *flow = t->setup->flow[i];
 	double noise = NOISE * stock.most + send_packets(flow);
 
 	if (flow[PROTOCOL] != TCP &&
-	    !over(t, stock, r->flow[i].due - r->flow[i].delivered).most) {
-		struct range lost = over(t, ours,
+	    !over(t, STOCK, r->flow[i].due - r->flow[i].delivered).most) {
+		struct range lost = over(t, OURS,
 					 r->flow[i].due - r->flow[i].delivered);
 
 		if (lost.least)
@@ -171,11 +171,11 @@ static double least(const struct trial *t, unsigned int flows, double due)
 static void must_deliver(const struct trial *t, struct verdict *v,
 			 unsigned int flows, double due, const char *who)
 {
-	double ours = over(t, ours, delivered(r, flows)).most;
+	double ours = over(t, OURS, delivered(r, flows)).most;
 
 	if (ours < least(t, flows, due))
 		breaks(v, DELIVERY, "%s delivers %.0f packets, on stock %.0f",
-		       who, ours, over(t, stock, delivered(r, flows)).least);
+		       who, ours, over(t, STOCK, delivered(r, flows)).least);
 }
 
 /* Shares may shift, but the readers must be kept as busy. TCP flows trade
@@ -183,8 +183,8 @@ static void must_deliver(const struct trial *t, struct verdict *v,
  */
 static void delivery(const struct trial *t, struct verdict *v)
 {
-	struct range stock = over(t, stock, r->read);
-	double ours = over(t, ours, r->read).most;
+	struct range stock = over(t, STOCK, r->read);
+	double ours = over(t, OURS, r->read).most;
 	const struct setup *s = t->setup;
 	unsigned int tcp = tcp_flows(s);
 	double tcp_due = 0;
@@ -209,18 +209,18 @@ static double peer_lost(const struct trial *t, const struct result *r, int i)
 	       r->flow[i].peer_delivered;
 }
 
-static void peer(const struct trial *t, struct verdict *v, int i)
+static void shared_socket(const struct trial *t, struct verdict *v, int i)
 {
-	struct range stock = over(t, stock, r->flow[i].peer_wait);
-	double ours = over(t, ours, r->flow[i].peer_wait).least;
+	struct range stock = over(t, STOCK, r->flow[i].peer_wait);
+	double ours = over(t, OURS, r->flow[i].peer_wait).least;
 
 	if (ours > high(stock) + PEER_WAIT)
 		breaks(v, PEER,
 		       "flow %d's other peer waits %.0f ms, on stock %.0f",
 		       i + 1, 1e3 * ours, 1e3 * stock.most);
 
-	stock = over(t, stock, peer_lost(t, r, i));
-	ours = over(t, ours, peer_lost(t, r, i)).least;
+	stock = over(t, STOCK, peer_lost(t, r, i));
+	ours = over(t, OURS, peer_lost(t, r, i)).least;
 	if (ours > high(stock))
 		breaks(v, PEER,
 		       "flow %d's other peer loses %.0f sends, on stock %.0f",
@@ -260,20 +260,20 @@ static double fifo_delay(const struct setup *s, double stock)
 static void sparse(const struct trial *t, struct verdict *v, int i)
 {
 	const struct setup *s = t->setup;
-	int rank = over(t, stock, r->flow[i].delays).least / 2;
+	int rank = over(t, STOCK, r->flow[i].delays).least / 2;
 	double ours, turn = TIMER_NOISE;
 	struct range stock;
 
 	/* Too few to tell. Losses are for the other rules. */
-	if (rank < 2 || over(t, ours, r->flow[i].delays).least <= rank)
+	if (rank < 2 || over(t, OURS, r->flow[i].delays).least <= rank)
 		return;
 	for (int other = 0; other < s->flows; other++)
 		turn += (double)send_packets(s->flow[other]) / capacity(s);
 
-	stock = over(t, stock, r->flow[i].delay[rank]);
-	ours = over(t, ours, r->flow[i].delay[rank]).least;
+	stock = over(t, STOCK, r->flow[i].delay[rank]);
+	ours = over(t, OURS, r->flow[i].delay[rank]).least;
 	v->delay_gain = MAX(v->delay_gain, stock.least / (ours + turn));
-	if (over(t, stock, r->driver_drops).most)
+	if (over(t, STOCK, r->driver_drops).most)
 		turn += fifo_delay(s, high(stock));
 	if (KEEP * ours > high(stock) + turn)
 		breaks(v, SPARSE, "flow %d waits %.1f ms, on stock %.1f",
@@ -294,8 +294,8 @@ static long uncounted(const struct setup *s, const struct result *r)
 
 static void account(const struct trial *t, struct verdict *v)
 {
-	struct range stock = over(t, stock, uncounted(t->setup, r));
-	double ours = over(t, ours, uncounted(t->setup, r)).least;
+	struct range stock = over(t, STOCK, uncounted(t->setup, r));
+	double ours = over(t, OURS, uncounted(t->setup, r)).least;
 
 	if (ours > high(stock))
 		breaks(v, ACCOUNT,
@@ -305,9 +305,9 @@ static void account(const struct trial *t, struct verdict *v)
 
 static void guard(const struct trial *t, struct verdict *v)
 {
-	double rest = over(t, ours, r->longest_rest).most;
+	double rest = over(t, OURS, r->longest_rest).most;
 
-	if (rest < GUARD_PATIENCE && over(t, ours, r->stalls).least)
+	if (rest < GUARD_PATIENCE && over(t, OURS, r->stalls).least)
 		breaks(v, GUARD,
 		       "it gives up on a reader that rests %.0f ms at most",
 		       1e3 * rest);
@@ -315,7 +315,7 @@ static void guard(const struct trial *t, struct verdict *v)
 
 void rules_apply(const struct trial *t, struct verdict *v)
 {
-	bool ring_filled = over(t, stock, r->driver_drops).most;
+	bool ring_filled = over(t, STOCK, r->driver_drops).most;
 	const struct setup *s = t->setup;
 	unsigned int all = all_flows(s);
 
@@ -326,12 +326,12 @@ void rules_apply(const struct trial *t, struct verdict *v)
 		if (!ring_filled)
 			same(t, v, i);
 		if (s->flow[i][SHARED])
-			peer(t, v, i);
+			shared_socket(t, v, i);
 		if (is_sparse(s, s->flow[i]))
 			sparse(t, v, i);
 	}
 	account(t, v);
 	guard(t, v);
-	v->delivery_gain = over(t, ours, delivered(r, all)).least /
-			   MAX(over(t, stock, delivered(r, all)).most, 1);
+	v->delivery_gain = over(t, OURS, delivered(r, all)).least /
+			   MAX(over(t, STOCK, delivered(r, all)).most, 1);
 }

@@ -9,14 +9,16 @@
 
 enum rule { SAME, DELIVERY, PEER, SPARSE, ACCOUNT, GUARD, RULES };
 
+enum { STOCK, OURS, SIDES };
+
 #define ALL_RULES	((1U << RULES) - 1)
 
 /* The runs of one setup so far. */
 struct trial {
 	const struct setup *setup;
-	enum variant variant;
+	enum mode variant;
 	int rounds;
-	struct result stock[ROUNDS], ours[ROUNDS];
+	struct result runs[SIDES][ROUNDS];
 };
 
 struct verdict {
@@ -29,7 +31,7 @@ struct verdict {
 extern const char *const rule_names[RULES];
 
 void rules_apply(const struct trial *t, struct verdict *v);
-void judge(const struct setup *s, enum variant variant, unsigned int rules,
+void judge(const struct setup *s, enum mode variant, unsigned int rules,
 	   int rounds, struct verdict *v);
 
 #endif

@@ -28,7 +28,7 @@ static void wait_for_drain(struct run *run)
 	}
 }
 
-static void play(struct run *run, enum variant variant)
+static void play(struct run *run, enum mode variant)
 {
 	double length = run->setup->dev[LENGTH] / 1e3;
 
@@ -46,7 +46,7 @@ static void play(struct run *run, enum variant variant)
 	network_count(run);
 }
 
-void run_setup(const struct setup *s, enum variant variant, int round,
+void run_setup(const struct setup *s, enum mode variant, int round,
 	       struct result *result)
 {
 	struct run run = { .setup = s, .round = round };

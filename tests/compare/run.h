@@ -3,16 +3,18 @@
 #ifndef COMPARE_RUN_H
 #define COMPARE_RUN_H
 
+#include <stdatomic.h>
+
 #include "common.h"
 #include "setup.h"
 
 #define MAX_DELAYS	1024
 
-enum variant { OFF, DEFAULT, AUTO };
+enum mode { OFF, DEFAULT, AUTO };
 
 struct flow_result {
 	long due;		/* packets that its schedule called for */
-	long sent;		/* of those, what a send accepted with link up */
+	long sent;		/* of those, accepted while the link was up */
 	long delivered;		/* packets of whole datagrams, or TCP's */
 	long peer_delivered;	/* datagrams, of a shared socket's other peer */
 	double peer_wait;	/* the longest of theirs */
@@ -22,7 +24,7 @@ struct flow_result {
 
 struct result {
 	struct flow_result flow[MAX_FLOWS];
-	_Atomic long read;	/* packets that the readers took */
+	atomic_long read;	/* packets that the readers took */
 	long driver_drops, qdisc_drops;
 	long flushed;		/* the qdisc's backlog as the link went down */
 	long stalls;		/* the guard's count */
@@ -39,8 +41,8 @@ struct run {
 	int queue[MAX_QUEUES];	/* the files of the device under test */
 	int far;		/* takes what the readers have read */
 	int ifindex;
-	_Atomic bool link_down;
-	_Atomic int senders;	/* that have not finished */
+	atomic_bool link_down;
+	atomic_int senders;	/* that have not finished */
 	_Atomic double busy_until;	/* some reader has work until then */
 };
 
@@ -55,10 +57,10 @@ static inline double nap(const struct setup *s)
 	return MIN(packets / MIN(capacity(s), 5000), 0.02);
 }
 
-void run_setup(const struct setup *s, enum variant variant, int round,
+void run_setup(const struct setup *s, enum mode variant, int round,
 	       struct result *result);
 
-void network_build(struct run *run, enum variant variant);
+void network_build(struct run *run, enum mode variant);
 void network_event(struct run *run);
 void network_count(struct run *run);
 int network_backlog(struct run *run);

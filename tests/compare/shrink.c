@@ -7,7 +7,7 @@
 
 struct search {
 	struct setup best;
-	enum variant variant;
+	enum mode variant;
 	enum rule rule;
 	int rounds;
 };
@@ -52,7 +52,8 @@ static void shorten(struct search *search)
 
 	do
 		s.dev[LENGTH] /= 2;
-	while (s.dev[LENGTH] > device_words[LENGTH].usual && accept(search, &s));
+	while (s.dev[LENGTH] > device_words[LENGTH].usual &&
+	       accept(search, &s));
 }
 
 static void drop_flows(struct search *search)
@@ -122,7 +123,7 @@ static void drop_words(struct search *search)
 /* Make @s smaller, and @v the verdict on what is left. Each step is first taken
  * on one round. If that was misled by noise, all are taken again on all rounds.
  */
-void shrink(struct setup *s, enum variant variant, enum rule rule,
+void shrink(struct setup *s, enum mode variant, enum rule rule,
 	    struct verdict *v)
 {
 	for (int rounds = 1; rounds <= ROUNDS; rounds *= ROUNDS) {

@@ -4,7 +4,7 @@
 
 #include "rules.h"
 
-void shrink(struct setup *s, enum variant variant, enum rule rule,
+void shrink(struct setup *s, enum mode variant, enum rule rule,
 	    struct verdict *v);
 bool resembles(const struct setup *s, const struct setup *small);
 
