@@ -14,7 +14,7 @@
 . "${BASH_SOURCE%/*}/build.sh"
 . "${BASH_SOURCE%/*}/checkpatch.sh"
 . "${BASH_SOURCE%/*}/sparse.sh"
-. "${BASH_SOURCE%/*}/../queue/recipients.sh"
+. "${BASH_SOURCE%/*}/../posting/addresses.sh"
 
 applies()
 {

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # What a new version takes from the last: its changelog, the tags in the replies,
 # and a range-diff. Call these from $ROOT, with $SCRATCH.
-. "${BASH_SOURCE%/*}/backport.sh"
-. "${BASH_SOURCE%/*}/posting.sh"
+. "${BASH_SOURCE%/*}/../queue/backport.sh"
+. "${BASH_SOURCE%/*}/thread.sh"
 
 # changelog NAME: its changelog.txt, whose newest entry must not be past $V.
 changelog()

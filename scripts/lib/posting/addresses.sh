@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Who must get a patch. Addresses are bare, one a line. Needs $SCRATCH.
-. "${BASH_SOURCE%/*}/kdir.sh"
-. "${BASH_SOURCE%/*}/posted.sh"
+. "${BASH_SOURCE%/*}/../queue/kdir.sh"
+. "${BASH_SOURCE%/*}/selection.sh"
 
 # Filter header lines such as "Cc: A <a@b>, c@d".
 addresses()

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # A series as a thread of mails. Call these from $ROOT, with $SCRATCH.
-. "${BASH_SOURCE%/*}/commits.sh"
-. "${BASH_SOURCE%/*}/posted.sh"
+. "${BASH_SOURCE%/*}/../queue/commits.sh"
+. "${BASH_SOURCE%/*}/selection.sh"
 
 # target_tree NAME
 target_tree()

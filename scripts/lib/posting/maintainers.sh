@@ -2,7 +2,7 @@
 # The lines that a posting adds to MAINTAINERS. They are made for the target tree,
 # and kept in no patch file: series that are otherwise independent share an entry,
 # and would conflict there. Needs $SCRATCH.
-. "${BASH_SOURCE%/*}/commits.sh"
+. "${BASH_SOURCE%/*}/../queue/commits.sh"
 
 # patterns_of FILE: the F: lines of $ENTRY in that MAINTAINERS, or fail.
 patterns_of()

@@ -2,8 +2,8 @@
 # What of a series goes to netdev. A patch with the mail header "Not-Posted:
 # reason" is built and applied like any other, and left out of a posting. Needs
 # $SCRATCH.
-. "${BASH_SOURCE%/*}/mail.sh"
-. "${BASH_SOURCE%/*}/series.sh"
+. "${BASH_SOURCE%/*}/../stack/patch-file.sh"
+. "${BASH_SOURCE%/*}/../queue/series.sh"
 
 # original_header NAME PATCH HEADER: one line for each. A copy may lag behind
 # its original in these.
