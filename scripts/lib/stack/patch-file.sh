@@ -2,51 +2,47 @@
 # Reading a patch file, however it was saved: git decodes it. Needs $SCRATCH.
 . "${BASH_SOURCE%/*}/../core/base.sh"
 
-# decode FILE: set MAIL to a folder that holds its parts:
+# decoded FILE: print a folder that holds its parts:
 #
 #   mail      the file, without BOM or CR
 #   info      its Author, Email, Subject and Date lines
 #   message   the body, up to "---"
 #   diff      the rest: notes, diffstat and diff
-decode()
+decoded()
 {
-	local new
+	local folder=$SCRATCH/decoded/$1 new=$SCRATCH/decoding-$BASHPID
 
-	MAIL=$SCRATCH/decoded/$1
-	[[ $1 == /* ]] || MAIL=$SCRATCH/decoded/$PWD/$1
-	[ ! -d "$MAIL" ] || return 0
-	new=$SCRATCH/decoding-$BASHPID
-	mkdir -p "$new" "${MAIL%/*}"
+	[[ $1 == /* ]] || folder=$SCRATCH/decoded/$PWD/$1
+	printf '%s\n' "$folder"
+	[ ! -d "$folder" ] || return 0
+	mkdir -p "$new" "${folder%/*}"
 	[ "$(LC_ALL=C sed '1s/^\xEF\xBB\xBF//' -- "$1" |
 	     plain_git --git-dir=/dev/null mailsplit -b -o"$new")" = 1 ] ||
 		die "$1 does not hold exactly one mail" "Save one patch in each file."
 	mv "$new/0001" "$new/mail"
 	plain_git --git-dir=/dev/null mailinfo --quoted-cr=strip \
 		"$new/message" "$new/diff" <"$new/mail" >"$new/info" || exit
-	mv -T "$new" "$MAIL" 2>/dev/null || true
+	mv -T "$new" "$folder" 2>/dev/null || true
 }
 
 # mail_part FILE PART
 mail_part()
 {
-	decode "$1"
-	cat "$MAIL/$2"
+	local folder
+
+	folder=$(decoded "$1") || exit
+	cat "$folder/$2"
 }
 
 # patch_field FILE Author|Email|Date|Subject: decoded, without [PATCH].
 patch_field()
 {
-	local LC_ALL=C line
-
-	decode "$1"
-	while IFS= read -r line; do
-		[[ $line != "$2: "* ]] || printf '%s\n' "${line#*: }"
-	done <"$MAIL/info"
+	mail_part "$1" info | LC_ALL=C sed -n "s/^$2: //p"
 }
 
 need_mail()
 {
-	decode "$1"
+	decoded "$1" >/dev/null
 	[[ $(patch_field "$1" Email) && $(patch_field "$1" Date) && $(patch_field "$1" Subject) ]] ||
 		die "$1 lacks a From, Date or Subject line" \
 		    "Write it with 'git format-patch' or 'make refresh', and save it as UTF-8."
