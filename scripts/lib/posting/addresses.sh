@@ -31,8 +31,7 @@ get_maintainer()
 	(cd "${KDIR:-$BASE_DIR/src}" &&
 		 perl scripts/get_maintainer.pl --no-tree --nogit --nogit-fallback \
 		      --norolestats --non "$@") ||
-		die "get_maintainer.pl failed in ${TARGET:-${KDIR:-$BASE_DIR/src}}" \
-		    "See its message above."
+		die "get_maintainer.pl failed in ${KDIR:-$BASE_DIR/src}" "See its message above."
 }
 
 diffs_of()
@@ -48,18 +47,19 @@ diffs_of()
 # signers of the commits that the patches fix, as far as KDIR has those.
 owed_a_copy()
 {
-	local patch tag commit commits
+	local patch tag commit
 
-	commits=$(for patch; do fixes_of "$patch"; done | while IFS= read -r tag; do
-		fixed_commit "$tag" || true
-	done)
-	{
-		for commit in $commits; do echo "Fixes: $commit"; done
-		diffs_of "$@"
-	} | get_maintainer --fixes
-	for commit in $commits; do
-		kdir_git log -1 --no-show-signature --format=%aE "$commit"
+	diffs_of "$@" >"$SCRATCH/owed"
+	for patch; do fixes_of "$patch"; done | unique | while IFS= read -r tag; do
+		if commit=$(fixed_commit "$tag"); then
+			sed -i "1i Fixes: $commit" "$SCRATCH/owed"
+			kdir_git log -1 --no-show-signature --format=%aE "$commit"
+		else
+			say "warning: not looked up: Fixes: $tag"
+			say "  Its author is on Cc only if a Cc: line says so. Give a KDIR whose history has it."
+		fi
 	done
+	get_maintainer --fixes <"$SCRATCH/owed"
 }
 
 # copied_by FILE: the addresses in the Cc: lines on standard input, which come
@@ -77,8 +77,22 @@ copied_by()
 	done
 }
 
-# header NAME ADDRESS...: folded, or nothing if there is no address.
-header()
+# recipients NAME LETTER PATCH...: a line "To: address" for each maintainer, or each
+# list if there is none, and "Cc: address" for everybody else.
+recipients()
 {
-	[ $# -eq 1 ] || printf '%s\n' "${@:2}" | sed "1s/^/$1: /; 1!s/^/\t/; \$!s/\$/,/"
+	local to patch
+
+	to=$(diffs_of "${@:3}" | get_maintainer --nol --nor)
+	[ -n "$to" ] || to=$(diffs_of "${@:3}" | get_maintainer --nom --nor)
+	[ -n "$to" ] ||
+		die "get_maintainer.pl names no maintainer and no list" "Check MAINTAINERS in KDIR."
+	{
+		echo "$to"
+		owed_a_copy "${@:3}"
+		sed -n '1!{/^Cc:/Ip}' <<<"$2" | copied_by "$(series_file "$1" cover-letter.txt)"
+		for patch in "${@:3}"; do
+			original_header "$1" "$patch" 'to|cc' | copied_by "$patch"
+		done
+	} | unique | sed "1,$(wc -l <<<"$to")s/^/To: /; t; s/^/Cc: /"
 }

@@ -1,30 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-# What a new version takes from the last: its changelog, the tags in the replies,
-# and a range-diff. Call these from $ROOT, with $SCRATCH.
+# What a new version takes from the last: the tags in the replies, and a range-diff.
+# LAST is a folder with its thread as "mbox", and its patches in "patches". Call
+# these from $ROOT, with $SCRATCH.
 . "${BASH_SOURCE%/*}/../queue/backport.sh"
 . "${BASH_SOURCE%/*}/thread.sh"
-
-# changelog NAME: its changelog.txt, whose newest entry must not be past $V.
-changelog()
-{
-	local file text='' newest
-
-	file=$(series_file "$1" changelog.txt)
-	[ ! -f "$file" ] || text=$(typed_text "$file")
-	newest=$(perl -ne 'print $2 + !!$1, "\n"
-		if /^\s*(?:changes\s+(?:in|for|(since))\s+)?(?:v\d+\s*-+>\s*)?v(\d+)\s*(?::|$|\()/i' \
-		 <<<"$text" | sort -n | tail -n 1)
-	[[ -z $text || -n $newest ]] ||
-		die "$file names no version" "Start each entry with a line such as 'v2:'."
-	! grep -E '^(---( |$)|diff -|Index: )' <<<"$text" >"$SCRATCH/line" ||
-		die "$file: git am would take '$(head -n 1 "$SCRATCH/line")' for the start of a patch" \
-		    "Indent that line, or remove it."
-	[ "${newest:-1}" -le "$V" ] ||
-		die "$file has an entry for v$newest, and this is v$V" "Give V=$newest."
-	[ "${newest:-1}" -eq "$V" ] ||
-		say "warning: $file has no entry 'v$V:'. Reviewers expect one."
-	printf '%s' "$text"
-}
 
 # kept_version NAME VERSION: where "make mail" keeps that version as an mbox.
 kept_version()
@@ -32,31 +11,21 @@ kept_version()
 	echo "$OUT/mail/$1-v$2.mbox"
 }
 
-# named_base MBOX
-named_base()
+# split_patches MBOX FOLDER: all its mails but the letter.
+split_patches()
 {
-	LC_ALL=C sed -nE 's/^base-commit: ([0-9a-f]{40})$/\1/p' "$1" | tail -n 1
+	mkdir -p "$2"
+	base_git mailsplit -o"$2" "$1" >/dev/null
+	! grep -qaE '^Subject: \[[^]]* 0+/' "$2/0001" || rm "$2/0001"
 }
 
-# newest_patch MBOX: the version, the number of patches and the Message-Id of a
-# patch of the highest version there, if it has a patch.
-newest_patch()
+# version_of LAST
+version_of()
 {
-	python3 -I - "$1" <<-'EOT'
-	import email.header, mailbox, re, sys
-	found = []
-	for mail in mailbox.mbox(sys.argv[1]):
-	    subject = str(email.header.make_header(email.header.decode_header(mail["Subject"] or "")))
-	    tags = re.match(r"\s*\[([^]]*\b(?:PATCH|RFC)[^]]*)\]", subject)
-	    if tags and mail["Message-Id"]:
-	        version = re.search(r"\bv(\d+)\b", tags[1])
-	        count = re.search(r"\d+/(\d+)", tags[1])
-	        found.append((int(version[1]) if version else 1, len(found),
-	                      int(count[1]) if count else 1, mail["Message-Id"].strip("<> \t\n")))
-	if found:
-	    version, _, count, name = max(found)
-	    print(version, count, name)
-	EOT
+	local patches=("$1"/patches/*)
+
+	base_git mailinfo -k /dev/null /dev/null <"${patches[0]}" |
+		sed -nE '/^Subject: /{ s/^[^]]*\bv([0-9]+)\b.*/\1/; t found; s/.*/1/; :found; p }'
 }
 
 # b4, without the user's settings or the network. It has been seen to ignore
@@ -72,73 +41,64 @@ offline_b4()
 		b4 --offline-mode "$@" </dev/null)
 }
 
-# read_replies NAME: set LAST_VERSION, LAST_BASE, and LAST_PATCHES to the patches
-# of the thread in $REPLIES, to which b4 has added the tags of the replies.
+# read_replies NAME LAST: the newest version in $REPLIES, to which b4 has added the
+# tags of the replies.
 read_replies()
 {
-	local mbox=$SCRATCH/replies dir=$SCRATCH/last count id kept
+	local mbox=$2/mbox kept line version
 
 	[ -f "$REPLIES" ] || die "there is no file $REPLIES" "Save the thread as an mbox."
 	gzip -cdf -- "$REPLIES" | LC_ALL=C sed -e '1s/^\xEF\xBB\xBF//' -e 's/\r$//' -e '/./,$!d' >"$mbox" ||
 		die "cannot read $REPLIES" "Save the thread again."
 	[ "$(head -c 5 "$mbox" | tr -d '\0')" = 'From ' ] ||
 		die "$REPLIES is not an mbox" "Save the whole thread in one file, in mbox format."
+	! line=$(LC_ALL=C grep -am1 -P '^From .*[^\x00-\x7f]' "$mbox") ||
+		die "$REPLIES: b4 would take '$line' for the start of a mail" "Put a '>' before that line."
 	command -v b4 >/dev/null || SERIES=all "$ROOT/scripts/packages" replies
 
-	! LC_ALL=C grep -am1 -P '^From .*[^\x00-\x7f]' "$mbox" >"$SCRATCH/line" ||
-		die "$REPLIES: b4 would take '$(<"$SCRATCH/line")' for the start of a mail" \
-		    "Put a '>' before that line."
-
-	# Replies alone are matched to the mails that were prepared here.
+	# Replies alone are joined by the mails that they answer, if those were prepared here.
 	kept=$(kept_version "$1" $((V - 1)))
-	if [[ -z $(newest_patch "$mbox") && -f $kept ]]; then
-		grep -qFf <(sed -n 's/^Message-Id: //p' "$kept") "$mbox" ||
-			die "$REPLIES has no patch, and no reply to ${kept#"$ROOT"/}" \
-			    "Save the whole thread, with the patches."
-		{ echo; cat "$kept"; } >>"$mbox"
+	if [ -f "$kept" ]; then
+		line=$(sed -n 's/^Message-Id: //p' "$kept")
+		! grep -qF "$line" "$mbox" || grep -qiF "$(grep '^Message-Id: ' "$kept")" "$mbox" ||
+			{ echo; cat "$kept"; } >>"$mbox"
 	fi
-	read -r LAST_VERSION count id < <(newest_patch "$mbox") ||
-		die "$REPLIES has no patch" "Save the whole thread, with the patches."
-	[ "$LAST_VERSION" -le "$V" ] ||
-		die "$REPLIES holds v$LAST_VERSION, and this is v$V" "Give V=$((LAST_VERSION + 1))."
-
-	mkdir -p "$dir/split"
-	offline_b4 am --apply-cover-trailers --use-version "$LAST_VERSION" --mbox-name last \
-		   -m "$mbox" -o "$dir" -- "$id" >"$dir/log" 2>&1 ||
-		die "b4 cannot read $REPLIES" "$(tail -n 1 "$dir/log")"
+	offline_b4 am --apply-cover-trailers --no-partial-reroll --mbox-name last -m "$mbox" -o "$2" \
+		>"$2/log" 2>&1 || die "b4 cannot read $REPLIES" "$(tail -n 1 "$2/log")"
+	[ -s "$2/last.mbx" ] ||
+		die "$REPLIES has no patch, and no reply to one that was prepared here" \
+		    "Save the whole thread, with the patches."
+	split_patches "$2/last.mbx" "$2/patches"
+	version=$(version_of "$2")
 	# b4 succeeds on a partial series.
-	[[ -f $dir/last.mbx && $(base_git mailsplit -o"$dir/split" "$dir/last.mbx") -eq $count ]] ||
-		die "$REPLIES lacks some of the $count patches of v$LAST_VERSION" "Save the whole thread."
-	LAST_PATCHES=("$dir"/split/*)
-	LAST_BASE=$(named_base "$mbox")
-	grep -qaiE '^(Reviewed|Tested|Acked)-by: ' "$dir/last.mbx" ||
-		say "note: b4 found no tag in $REPLIES."
+	line=$(sed -nE '/^Subject: /{ s,^[^]]*[0-9]/([0-9]+)\].*,\1,p; q }' "$2/last.mbx")
+	[ "$(stems "$2/patches" '' | wc -l)" -eq "${line:-1}" ] ||
+		die "$REPLIES lacks some of the $line patches of v$version" "Save the whole thread."
+	[ "$version" -le "$V" ] || die "$REPLIES holds v$version, and this is v$V" "Give V=$((version + 1))."
+	grep -qaiE '^(Reviewed|Tested|Acked)-by: ' "$2/last.mbx" || say "note: b4 found no tag in $REPLIES."
 }
 
-# load_last_version NAME PATCH...: as read_replies. Without $REPLIES, the last
-# version is the one that was prepared here, if any.
-load_last_version()
+# find_last_version NAME LAST PATCH...: fill that folder from $REPLIES, or else with
+# the version that was prepared here, if any.
+find_last_version()
 {
 	local kept patch
 
-	LAST_PATCHES=()
+	mkdir "$2"
 	if [ -n "${REPLIES:-}" ]; then
-		read_replies "$1"
-		for patch in "${@:2}"; do
-			[ -z "$(former_patch "$patch")" ] || return 0
+		read_replies "$1" "$2"
+		for patch in "${@:3}"; do
+			[ -z "$(former_patch "$2" "$patch")" ] || return 0
 		done
 		die "$REPLIES holds another series than $1" "Name the thread of its last version."
 	fi
 	[ "$V" -gt 1 ] || return 0
-	LAST_VERSION=$((V - 1))
-	kept=$(kept_version "$1" "$LAST_VERSION")
-	say "note: no tags were collected. REPLIES=file names the saved thread of v$LAST_VERSION."
-	[ -f "$kept" ] || return 0
-	mkdir "$SCRATCH/last"
-	base_git mailsplit -o"$SCRATCH/last" "$kept" >/dev/null
-	LAST_PATCHES=("$SCRATCH"/last/*)
-	[ ${#LAST_PATCHES[@]} -eq 1 ] || LAST_PATCHES=("${LAST_PATCHES[@]:1}")
-	LAST_BASE=$(named_base "$kept")
+	say "note: no tags were collected. REPLIES=file names the saved thread of v$((V - 1))."
+	kept=$(kept_version "$1" $((V - 1)))
+	[ -f "$kept" ] ||
+		{ say "note: there is no range-diff, for v$((V - 1)) was not prepared here."; return; }
+	cp "$kept" "$2/mbox"
+	split_patches "$kept" "$2/patches"
 }
 
 # The lines that a patch adds and removes, each after its file, short of a mail's
@@ -164,36 +124,35 @@ changed_lines()
 	}' | LC_ALL=C sort -s -k1,1
 }
 
-# former_patch PATCH: the one of the last version with its changes, or else with
-# its subject.
+# former_patch LAST PATCH: the one with its changes, or else with its subject.
 former_patch()
 {
 	local old lines subject found=''
 
-	lines=$(changed_lines "$1")
-	subject=$(patch_field "$1" Subject)
-	for old in "${LAST_PATCHES[@]}"; do
+	lines=$(changed_lines "$2")
+	subject=$(patch_field "$2" Subject)
+	for old in "$1"/patches/*; do
 		[ "$(changed_lines "$old")" != "$lines" ] || { found=$old; break; }
 		[ "$(patch_field "$old" Subject)" != "$subject" ] || found=$old
 	done
 	printf '%s' "$found"
 }
 
-# collected_tags PATCH: those that its last version got. A tag vouches for the
+# collected_tags LAST PATCH: those that its last version got. A tag vouches for the
 # lines that its giver saw, so a patch that has changed gets none.
 collected_tags()
 {
 	local old tags
 
-	old=$(former_patch "$1")
+	old=$(former_patch "$@")
 	[ -n "$old" ] || return 0
 	tags=$(mail_part "$old" message | grep -aiE '^(Reviewed|Tested|Acked)-by: ' |
-	       grep -avxFf <(mail_part "$1" message)) || return 0
-	if [ "$(changed_lines "$old")" = "$(changed_lines "$1")" ]; then
-		say "Collected for '$(patch_field "$1" Subject)':"
+	       grep -avxFf <(mail_part "$2" message)) || return 0
+	if [ "$(changed_lines "$old")" = "$(changed_lines "$2")" ]; then
+		say "Collected for '$(patch_field "$2" Subject)':"
 		printf '%s\n' "$tags"
 	else
-		say "warning: '$(patch_field "$1" Subject)' has changed since v$LAST_VERSION."
+		say "warning: '$(patch_field "$2" Subject)' has changed since v$(version_of "$1")."
 		say "  If these still hold, add them to its message; if not, say so in the changelog:"
 	fi
 	say "  ${tags//$'\n'/$'\n'  }"
@@ -207,29 +166,24 @@ without_tags()
 
 	for commit in $(base_git rev-list --reverse "$1..$2"); do
 		top=$(base_git log -1 --format=%B "$commit" | sed -E '/^[A-Za-z-]+-by: /d' |
-		      reword "$commit" "$commit" "$top" "$SENDER_NAME" "$SENDER_EMAIL")
+		      reword "$commit" "$commit" "$top" 'nobody <>')
 	done
 	echo "$top"
 }
 
-# range_diff BOTTOM TOP: against the last version, which is applied to BOTTOM, or
-# else to the commit that it named.
+# range_diff LAST BOTTOM TOP: the last version is applied to BOTTOM, or else to the
+# commit that it named.
 range_diff()
 {
-	local onto old new
+	local onto old
 
-	[ "$V" -gt 1 ] || [ ${#LAST_PATCHES[@]} -gt 0 ] || return 0
-	if [ ${#LAST_PATCHES[@]} -eq 0 ]; then
-		say "note: there is no range-diff, for v$LAST_VERSION was not prepared here."
-		return
-	fi
-	for onto in "$1" $LAST_BASE; do
-		old=$(commit_of "$onto" "${LAST_PATCHES[@]}" 2>/dev/null) || continue
-		echo "Range-diff against v$LAST_VERSION:"
-		old=$(without_tags "$onto" "$old")
-		new=$(without_tags "$1" "$2")
-		base_git range-diff --no-color --creation-factor=999 "$onto..$old" "$1..$new"
+	[ -d "$1/patches" ] || return 0
+	for onto in "$2" $(LC_ALL=C sed -nE 's/^base-commit: ([0-9a-f]{40})$/\1/p' "$1/mbox" | tail -n 1); do
+		old=$(commit_of "$onto" "$1"/patches/* 2>/dev/null) || continue
+		echo "Range-diff against v$(version_of "$1"):"
+		base_git range-diff --no-color --creation-factor=999 \
+			"$onto..$(without_tags "$onto" "$old")" "$2..$(without_tags "$2" "$3")"
 		return
 	done
-	say "note: there is no range-diff, for v$LAST_VERSION does not apply to this tree."
+	say "note: there is no range-diff, for v$(version_of "$1") does not apply to this tree."
 }
