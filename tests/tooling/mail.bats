@@ -213,3 +213,22 @@ MAILS=out/mail/backpressure
 	grep -x +one out/small.mbox
 	lacks stray out/small.mbox
 }
+
+@test "a conflict marker in a diff, a message, the notes or the letter stops the posting" {
+	small_kernel
+	add_patch small net/one.c
+	add_patch small net/page.rst
+	cp -r patches/small clean
+	for edit in 'one.c.patch s/^+one.c/+<<<<<<< HEAD/' 'one.c.patch s/^+one.c/+=======/' \
+		    'page.rst.patch s/^+page.rst/+>>>>>>> theirs/' 'one.c.patch s/^Because/||||||| base\n&/' \
+		    'one.c.patch s/^---$/&\n<<<<<<< HEAD\n&/' 'cover-letter.txt s/^Why/>>>>>>> ours\n&/'; do
+		sed -i "${edit#* }" "patches/small/${edit%% *}"
+		refused 'has the conflict marker' make mail
+		cp clean/* patches/small
+	done
+	[ ! -e out/mail ]
+	# That underlines a heading of seven letters.
+	sed -i 's/^+page.rst/+=======/' patches/small/page.rst.patch
+	make mail
+	grep -x +======= "$MAILS"/0002-*
+}

@@ -129,13 +129,27 @@ format_thread()
 	[[ $first = 1 || -e $stem-cover-letter.patch ]] || mv "$stem"-* "$stem-cover-letter.patch"
 }
 
+# need_no_markers MAIL: in its text, or in the lines that it adds. In a page or a
+# message, seven "=" may underline a heading.
+need_no_markers()
+{
+	local line
+
+	line=$(LC_ALL=C awk '/^\+\+\+ / { page = /\.(rst|txt|md)$/ }
+		/^\+?(<<<<<<<|>>>>>>>|\|\|\|\|\|\|\|)( |$)/ || !page && /^\+=======$/ { print; exit }' "$1")
+	[ -z "$line" ] ||
+		die "the mail ${1##*/} has the conflict marker '${line#+}'" \
+		    "Finish that merge in the patch ('make edit'), its copy in rebased/, or the letter."
+}
+
 # finish_thread FOLDER BASE-LINES: end the first mail with those. Then make up for
 # what git and b4 get wrong: git names no charset for a diff, b4 0.12 crashes on
 # a folded From, and b4 takes any line that starts with "From " for the next mail.
 finish_thread()
 {
-	local mails=("$1"/*.patch)
+	local mails=("$1"/*.patch) mail
 
+	for mail in "${mails[@]}"; do need_no_markers "$mail"; done
 	[ -z "$2" ] || printf '\n%s\n' "$2" >>"${mails[0]}"
 	perl -MMIME::QuotedPrint -0777 -i -pe '
 		my ($head, $body) = split /^\n/m, $_, 2;
