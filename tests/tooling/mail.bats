@@ -232,3 +232,18 @@ MAILS=out/mail/backpressure
 	make mail
 	grep -x +======= "$MAILS"/0002-*
 }
+
+@test "another run loses neither the user's files and edits nor the last mbox" {
+	small_kernel
+	add_patch small net/one
+	make mail
+	echo mine >"$MAILS/notes.txt"
+	sed -i 's/^Because/Edited/' "$MAILS"/0001-*
+	before=$(cat "$MAILS"/0001-* out/mail/small-v1.mbox)
+	make mail 2>said
+	grep -x mine "$MAILS/notes.txt"
+	grep -x Because. "$MAILS"/0001-*
+	grep -F "$MAILS.earlier/1" said
+	make mail
+	[ "$(cat "$MAILS".earlier/1/{0001-*,small-v1.mbox})" = "$before" ]
+}

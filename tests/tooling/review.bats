@@ -94,3 +94,19 @@ first_version()
 	sed -i 's/^In-Reply-To: </&x/' replies
 	refused 'has no patch' make mail V=2 REPLIES=replies
 }
+
+@test "a version that was prepared twice is compared with the copy that was sent" {
+	first_version
+	make mail
+	make mail V=2 2>said
+	lacks -r Range-diff "$MAILS"
+	grep 'v1 was prepared more than once' said
+	grep -F "REPLIES=$MAILS.earlier/1/small-v1.mbox" said
+	for file in replies "$MAILS.earlier/1/small-v1.mbox"; do
+		make mail V=2 REPLIES="$file"
+		grep -xE ' +-\+two' "$MAILS"/v2-0000-*
+	done
+	# The copies of v2 differ in their tags alone.
+	make mail V=3
+	[ "$(grep -cE '^[12]: .* = [12]: ' "$MAILS"/v3-0000-*)" -eq 2 ]
+}

@@ -15,6 +15,7 @@
 . "${BASH_SOURCE%/*}/checkpatch.sh"
 . "${BASH_SOURCE%/*}/sparse.sh"
 . "${BASH_SOURCE%/*}/../posting/addresses.sh"
+. "${BASH_SOURCE%/*}/../posting/kept.sh"
 
 applies()
 {

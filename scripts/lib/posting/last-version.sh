@@ -3,13 +3,8 @@
 # LAST is a folder with its thread as "mbox", and its patches in "patches". Call
 # these from $ROOT, with $SCRATCH.
 . "${BASH_SOURCE%/*}/../queue/backport.sh"
+. "${BASH_SOURCE%/*}/kept.sh"
 . "${BASH_SOURCE%/*}/thread.sh"
-
-# kept_version NAME VERSION: where "make mail" keeps that version as an mbox.
-kept_version()
-{
-	echo "$OUT/mail/$1-v$2.mbox"
-}
 
 # split_patches MBOX FOLDER: all its mails but the letter.
 split_patches()
@@ -57,12 +52,11 @@ read_replies()
 	command -v b4 >/dev/null || SERIES=all "$ROOT/scripts/packages" replies
 
 	# Replies alone are joined by the mails that they answer, if those were prepared here.
-	kept=$(kept_version "$1" $((V - 1)))
-	if [ -f "$kept" ]; then
+	kept_copies "$1" $((V - 1)) | while IFS= read -r kept; do
 		line=$(sed -n 's/^Message-Id: //p' "$kept")
 		! grep -qF "$line" "$mbox" || grep -qiF "$(grep '^Message-Id: ' "$kept")" "$mbox" ||
 			{ echo; cat "$kept"; } >>"$mbox"
-	fi
+	done
 	offline_b4 am --apply-cover-trailers --no-partial-reroll --mbox-name last -m "$mbox" -o "$2" \
 		>"$2/log" 2>&1 || die "b4 cannot read $REPLIES" "$(tail -n 1 "$2/log")"
 	[ -s "$2/last.mbx" ] ||
@@ -78,11 +72,25 @@ read_replies()
 	grep -qaiE '^(Reviewed|Tested|Acked)-by: ' "$2/last.mbx" || say "note: b4 found no tag in $REPLIES."
 }
 
+# substance MBOX: what a range-diff would show of its patches.
+substance()
+{
+	local folder patch
+
+	folder=$(mktemp -d "$SCRATCH/kept.XXXXXX")
+	split_patches "$1" "$folder"
+	for patch in "$folder"/*; do
+		patch_field "$patch" Subject
+		mail_part "$patch" message | sed -E '/^([A-Za-z-]+-by: |$)/d'
+		changed_lines "$patch"
+	done
+}
+
 # find_last_version NAME LAST PATCH...: fill that folder from $REPLIES, or else with
 # the version that was prepared here, if any.
 find_last_version()
 {
-	local kept patch
+	local copies patch
 
 	mkdir "$2"
 	if [ -n "${REPLIES:-}" ]; then
@@ -94,11 +102,17 @@ find_last_version()
 	fi
 	[ "$V" -gt 1 ] || return 0
 	say "note: no tags were collected. REPLIES=file names the saved thread of v$((V - 1))."
-	kept=$(kept_version "$1" $((V - 1)))
-	[ -f "$kept" ] ||
-		{ say "note: there is no range-diff, for v$((V - 1)) was not prepared here."; return; }
-	cp "$kept" "$2/mbox"
-	split_patches "$kept" "$2/patches"
+	lines copies kept_copies "$1" $((V - 1))
+	case $(for patch in "${copies[@]}"; do substance "$patch" | digest; done | sort -u | wc -l) in
+	0)	say "note: there is no range-diff, for v$((V - 1)) was not prepared here." ;;
+	1)	cp "${copies[-1]}" "$2/mbox"
+		split_patches "$2/mbox" "$2/patches" ;;
+	*)	say "warning: there is no range-diff, for v$((V - 1)) was prepared more than once, with"
+		say "  other patches. Name its thread, or the copy that you sent:"
+		for patch in "${copies[@]}"; do
+			say "  REPLIES=${patch#"$ROOT"/}   ($(date -r "$patch" '+%F %T'))"
+		done ;;
+	esac
 }
 
 # The lines that a patch adds and removes, each after its file, short of a mail's

@@ -55,14 +55,3 @@ fixes_of()
 {
 	mail_part "$1" message | sed -n 's/^Fixes: *//Ip'
 }
-
-# prepared_mail NAME SUBJECT: the file that "make mail" wrote for it, if any.
-prepared_mail()
-{
-	local file
-
-	for file in "$OUT/mail/$1"/*.patch; do
-		[[ $file == *0000-cover-letter.patch || $(patch_field "$file" Subject) != "$2" ]] ||
-			{ printf '%s\n' "$file"; return; }
-	done
-}

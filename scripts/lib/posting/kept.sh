@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: GPL-2.0
+# The postings in out/mail. Only the user knows which one was sent, and what in it
+# was edited by hand, so none is overwritten.
+. "${BASH_SOURCE%/*}/../stack/patch-file.sh"
+
+# kept_version NAME VERSION: where "make mail" keeps that version as an mbox.
+kept_version()
+{
+	echo "$OUT/mail/$1-v$2.mbox"
+}
+
+# kept_copies NAME VERSION: that one, and those of earlier runs.
+kept_copies()
+{
+	local file
+
+	for file in "$OUT/mail/$1"{.earlier/*/"$1",}"-v$2.mbox"; do
+		[ ! -f "$file" ] || printf '%s\n' "$file"
+	done
+}
+
+# set_aside NAME VERSION: move what a new posting would replace, or be sent with.
+set_aside()
+{
+	local i=1 file
+
+	while [ -e "$OUT/mail/$1.earlier/$i" ]; do i=$((i + 1)); done
+	for file in "$OUT/mail/$1"/{*.patch,b4-cover.txt,b4-message-*.txt,dry-run.log} "$(kept_version "$@")"; do
+		[ -e "$file" ] || continue
+		mkdir -p "$OUT/mail/$1.earlier/$i"
+		mv "$file" "$OUT/mail/$1.earlier/$i"
+	done
+	[ ! -e "$OUT/mail/$1.earlier/$i" ] ||
+		say "note: the last posting, with any edits of yours, is now in out/mail/$1.earlier/$i."
+}
+
+# prepared_mail NAME SUBJECT: the file that "make mail" wrote for it, if any.
+prepared_mail()
+{
+	local file
+
+	for file in "$OUT/mail/$1"/*.patch; do
+		[[ $file == *0000-cover-letter.patch || $(patch_field "$file" Subject) != "$2" ]] ||
+			{ printf '%s\n' "$file"; return; }
+	done
+}
