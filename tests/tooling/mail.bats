@@ -247,3 +247,17 @@ MAILS=out/mail/backpressure
 	make mail
 	[ "$(cat "$MAILS".earlier/1/{0001-*,small-v1.mbox})" = "$before" ]
 }
+
+@test "the sender is whom git knows in KDIR, and is shown" {
+	small_kernel
+	add_patch small net/one
+	git init -q
+	git config user.email checkout@example.org
+	git -C "$K" config user.name 'At Work'
+	git -C "$K" config user.email work@example.org
+	make mail SIGNOFF=1 >said
+	grep -x 'Signed-off-by: At Work <work@example.org>' "$MAILS"/0001-*
+	grep -x 'From: At Work <work@example.org>' "$MAILS"/dry-run.log
+	lacks -r checkout@ "$MAILS"
+	grep -F 'Signed-off-by: At Work <work@example.org>' said
+}
