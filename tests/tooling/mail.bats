@@ -261,3 +261,14 @@ MAILS=out/mail/backpressure
 	lacks -r checkout@ "$MAILS"
 	grep -F 'Signed-off-by: At Work <work@example.org>' said
 }
+
+@test "the printed b4 send signs only for a sender who has a key" {
+	small_kernel
+	add_patch small net/one
+	make mail >said
+	by_b4 /usr/bin/b4
+	grep -x +one b4-out/*
+	git -C "$K" config patatt.signingkey ed25519:mine
+	make mail >said
+	[ "$(commands 'Or with b4' | tail -n 1)" = 'b4 send' ]
+}

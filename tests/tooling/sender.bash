@@ -75,8 +75,8 @@ by_b4()
 {
 	rm -rf b4-out
 	commands 'Or with b4' | sed -e "s,b4 \(prep\|send\),$1 --offline-mode \1," \
-		-e "s,mode send$,& --no-sign -o '$PROJECT/b4-out'," >b4.sh
-	grep -e --no-sign b4.sh
+		-e "s,mode send.*,& -o '$PROJECT/b4-out'," >b4.sh
+	grep " send .*-o " b4.sh
 	offline sh -e "$PROJECT/b4.sh" </dev/null
 }
 
