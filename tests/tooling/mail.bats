@@ -272,3 +272,21 @@ MAILS=out/mail/backpressure
 	make mail >said
 	[ "$(commands 'Or with b4' | tail -n 1)" = 'b4 send' ]
 }
+
+@test "a letter says that another kernel stood in only if it names no base-commit" {
+	words() { git mailinfo /dev/stdout /dev/null <"$1" | tr '\n' ' '; }
+	small_kernel
+	add_patch small net/one
+	add_patch small net/two
+	# The project's own letters must do for any tree.
+	for letter in "$REAL"/{,patches/*/}cover-letter.txt; do
+		[[ $(tr '\n' ' ' <"$letter") != *@(stands|stood)' in for'* ]]
+	done
+	KDIR='' make mail
+	[[ $(words "$MAILS"/0000-*) == *'stands in for net-next'* ]]
+	make mail
+	grep ^base-commit "$MAILS"/0000-*
+	[[ $(words "$MAILS"/0000-*) != *'stands in'* ]]
+	printf '\nLinux 7.3.8 stood in\nfor net-next.\n' >>patches/small/cover-letter.txt
+	refused "cover-letter.txt says 'Linux 7.3.8 stood in for'" make mail
+}
