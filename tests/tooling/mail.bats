@@ -290,3 +290,12 @@ MAILS=out/mail/backpressure
 	printf '\nLinux 7.3.8 stood in\nfor net-next.\n' >>patches/small/cover-letter.txt
 	refused "cover-letter.txt says 'Linux 7.3.8 stood in for'" make mail
 }
+
+@test "a tree that is older than netdev's is not told to post what netdev has" {
+	for tree in "$K" ''; do
+		run make mail SERIES=tun-controls KDIR="$tree"
+		[[ $output == *'Linux 7.3 already has its own version of backpressure'* ]]
+		[[ $output != *selftests$'\n'* && $output != *SERIES=backpressure* ]]
+		[ "$status" -eq "$([ -z "$tree" ] && echo 0 || echo 2)" ]
+	done
+}

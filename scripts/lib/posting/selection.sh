@@ -50,6 +50,21 @@ needed_series()
 	done
 }
 
+# upstream_version NAME...: say so if a released kernel has its own version of one of
+# them, or fail.
+upstream_version()
+{
+	local base name
+
+	for base in $(bases_with provides); do
+		for name; do
+			! among "$name" "$(base_field "$base" provides)" ||
+				{ echo "Linux $base already has its own version of $name"; return; }
+		done
+	done
+	false
+}
+
 # fixes_of PATCH: the values of its Fixes: tags.
 fixes_of()
 {

@@ -77,6 +77,10 @@ need_earlier_postings()
 			missing=("$name" "${missing[@]}")
 		fi
 	done
+	# shellcheck disable=SC2086 # names
+	[ ${#missing[@]} -eq 0 ] || ! name=$(upstream_version $names) ||
+		die "$TARGET is too old to post $1 for: $name" \
+		    "Give KDIR a fresh clone of ${VALUES[$1/tree]}, and leave out BASE."
 	[ ${#missing[@]} -eq 0 ] ||
 		die "$TARGET lacks what $1 needs: ${missing[*]}" \
 		    "Post these first, in this order, and wait until the tree has them:" \
