@@ -81,3 +81,20 @@ save_base64_crlf() { encoded base64 sh -c "sed 's/\$/\r/' | base64"; }
 	cd ../clone
 	[ "$(toy_kernel)" = 'base one two = 2 CONFIG_TOY=y' ]
 }
+
+@test "a subject is not doubled by what a mail program or a person put before it" {
+	make mbox
+	mv out/backpressure.mbox clean.mbox
+	for prefix in 'Subject: ' '[PATCH net-next v2 0/2] ' 'Subject: [RFC PATCH] ' 'Fwd: [PATCH] '; do
+		printf '%sToy\n\nA toy series.\n' "$prefix" >cover-letter.txt
+		make mbox
+		diff clean.mbox out/backpressure.mbox
+	done
+	for subject in 'Fwd: [PATCH] two' 'FW: Re: [PATCH v2 2/2]\n two' '=?UTF-8?q?Fwd=3A_=5BPATCH=5D_two?='; do
+		sed "s,^Subject: .*,Subject: $subject," clean >"$PATCH"
+		make mbox
+		diff clean.mbox out/backpressure.mbox
+		make refresh
+		diff clean "$PATCH"
+	done
+}

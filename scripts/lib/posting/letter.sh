@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The texts that a person writes for a series: its cover letter and its changelog.
 . "${BASH_SOURCE%/*}/../queue/series.sh"
+. "${BASH_SOURCE%/*}/../stack/patch-file.sh"
 
 # typed_text FILE: without BOM or CR.
 typed_text()
@@ -25,7 +26,7 @@ cover_text()
 	file=$(series_file "$1" cover-letter.txt)
 	[ -f "$ROOT/$file" ] || [ "$2" -gt 1 ] || return 0
 	[ -f "$ROOT/$file" ] || die "$file is missing" "$next"
-	text=$(typed_text "$file")
+	text=$(typed_text "$file" | bare_subject)
 	[[ $text == [!$'\n']*$'\n'* && ${text#*$'\n'} == $'\n'?* ]] ||
 		die "$file is not a cover letter" "$next"
 	printf '%s\n' "$text"

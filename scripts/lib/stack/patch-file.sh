@@ -2,6 +2,12 @@
 # Reading a patch file, however it was saved: git decodes it. Needs $SCRATCH.
 . "${BASH_SOURCE%/*}/../core/base.sh"
 
+# Filter: the first line without what git, a mail program or a person puts before a subject.
+bare_subject()
+{
+	LC_ALL=C sed -E '1s/^\s*((subject|re|fwd?|aw|wg):\s*|\[[^]]*\]\s*)*//I'
+}
+
 # decoded FILE: print a folder that holds its parts:
 #
 #   mail      the file, without BOM or CR
@@ -10,7 +16,7 @@
 #   diff      the rest: notes, diffstat and diff
 decoded()
 {
-	local folder=$SCRATCH/decoded/$1 new=$SCRATCH/decoding-$BASHPID
+	local folder=$SCRATCH/decoded/$1 new=$SCRATCH/decoding-$BASHPID given bare
 
 	[[ $1 == /* ]] || folder=$SCRATCH/decoded/$PWD/$1
 	printf '%s\n' "$folder"
@@ -22,6 +28,10 @@ decoded()
 	mv "$new/0001" "$new/mail"
 	plain_git --git-dir=/dev/null mailinfo --quoted-cr=strip \
 		"$new/message" "$new/diff" <"$new/mail" >"$new/info" || exit
+	given=$(LC_ALL=C sed -n 's/^Subject: //p' "$new/info")
+	bare=$(bare_subject <<<"$given")
+	[ "$bare" = "$given" ] || BARE=$bare perl -0777 -i -pe \
+		's/^Subject:.*(\n[ \t].*)*/Subject: $ENV{BARE}/mi' "$new"/{info,mail}
 	mv -T "$new" "$folder" 2>/dev/null || true
 }
 
