@@ -98,3 +98,28 @@ save_base64_crlf() { encoded base64 sh -c "sed 's/\$/\r/' | base64"; }
 		diff clean "$PATCH"
 	done
 }
+
+@test "a patch needs no last newline" {
+	tree=$(scripts/tree)
+	printf %s "$(<clean)" >"$PATCH"
+	[ "$(scripts/tree)" = "$tree" ]
+}
+
+@test "a patch with no diff, half a diff or expanded tabs is named as that" {
+	sed '/^diff --git/,$d' clean >"$PATCH"
+	refused "$PATCH has no whole diff" make mbox
+	refused "$PATCH has no whole diff" make refresh
+	sed '/^+two/,$d' clean >"$PATCH"
+	refused "$PATCH has no whole diff" make mbox
+	cp clean "$PATCH"
+	printf '\tone;\n' >"$UPSTREAM/a.c"
+	toy_git add a.c
+	toy_patch three
+	printf '\ttwo;\n' >>"$UPSTREAM/a.c"
+	toy_git commit -qam four
+	toy_git format-patch -1 --stdout | expand >patches/four.patch
+	echo four.patch >>series
+	sed -i 's/^ two$/& = 2/' patches/three.patch
+	refused 'patches/four.patch has spaces where C has tabs' make mbox
+	refused 'patches/four.patch has spaces where C has tabs' make refresh
+}

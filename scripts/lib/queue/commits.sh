@@ -46,8 +46,9 @@ sandbox_am()
 	local why
 
 	need_mail "$1"
-	why=$(mail_part "$1" mail | sandbox_git "${AM[@]}" "${BASE_OMIT[@]}" 2>&1) ||
-		die "$1 $2" "$(sed -n '1 { s/^error: //; p }' <<<"$why")" "$3"
+	why=$(mail_part "$1" mail | sandbox_git "${AM[@]}" "${BASE_OMIT[@]}" 2>&1) && return
+	need_sound_diff "$1"
+	die "$1 $2" "$(sed -n '1 { s/^error: //; p }' <<<"$why")" "$3"
 }
 
 # commit_of COMMIT PATCH...: print that commit with the files applied.

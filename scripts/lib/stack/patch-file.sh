@@ -10,7 +10,7 @@ bare_subject()
 
 # decoded FILE: print a folder that holds its parts:
 #
-#   mail      the file, without BOM or CR
+#   mail      the file, without BOM or CR, and with its last newline
 #   info      its Author, Email, Subject and Date lines
 #   message   the body, up to "---"
 #   diff      the rest: notes, diffstat and diff
@@ -22,7 +22,7 @@ decoded()
 	printf '%s\n' "$folder"
 	[ ! -d "$folder" ] || return 0
 	mkdir -p "$new" "${folder%/*}"
-	[ "$(LC_ALL=C sed '1s/^\xEF\xBB\xBF//' -- "$1" |
+	[ "$(LC_ALL=C sed -e '1s/^\xEF\xBB\xBF//' -e "\$a\\" -- "$1" |
 	     plain_git --git-dir=/dev/null mailsplit -b -o"$new")" = 1 ] ||
 		die "$1 does not hold exactly one mail" "Save one patch in each file."
 	mv "$new/0001" "$new/mail"
@@ -56,6 +56,22 @@ need_mail()
 	[[ $(patch_field "$1" Email) && $(patch_field "$1" Date) && $(patch_field "$1" Subject) ]] ||
 		die "$1 lacks a From, Date or Subject line" \
 		    "Write it with 'git format-patch' or 'make refresh', and save it as UTF-8."
+}
+
+# need_sound_diff FILE: for a patch that did not apply, name a cause that no merge
+# would cure.
+need_sound_diff()
+{
+	local why next="Restore the file, or save it again as it was sent, with no editor in between."
+
+	need_mail "$1"
+	why=$(mail_part "$1" diff | plain_git --git-dir=/dev/null apply --numstat 2>&1) ||
+		die "$1 has no whole diff: ${why#error: }" "$next"
+	mail_part "$1" diff | LC_ALL=C awk '
+	/^\+\+\+ / { c = $2 ~ /\.[ch]$/; next }
+	c && /^[-+ ].*\t/ && !/^--- / { tabs = 1 }
+	c && /^[- ].*    / { spaces = 1 }
+	END { exit spaces && !tabs }' || die "$1 has spaces where C has tabs" "$next"
 }
 
 # plain_mail FILE: decoded, for a program that is not git.
