@@ -123,3 +123,13 @@ save_base64_crlf() { encoded base64 sh -c "sed 's/\$/\r/' | base64"; }
 	refused 'patches/four.patch has spaces where C has tabs' make mbox
 	refused 'patches/four.patch has spaces where C has tabs' make refresh
 }
+
+@test "a no-break space is a space" {
+	echo 'tree = net' >patches/manifest
+	make mbox
+	mv out/backpressure.mbox clean.mbox
+	printf 'tree\xc2\xa0=\xe2\x80\xafnet\xc2\xa0\n' >patches/manifest
+	sed -i 's/$/\xc2\xa0/' series cover-letter.txt
+	make mbox
+	diff clean.mbox out/backpressure.mbox
+}

@@ -4,13 +4,18 @@
 
 declare -gA VALUES
 
-# entries FILE: the lines of a list without comments, blanks, BOM or CR.
+# plain_text FILE: without BOM or CR, and with a space for each no-break space.
+plain_text()
+{
+	LC_ALL=C sed -E '1s/^\xEF\xBB\xBF//; s/\r$//; s/\r/\n/g; s/\xC2\xA0|\xE2\x80[\x87\xAF]/ /g' -- "$1"
+}
+
+# entries FILE: the lines of a list without comments or blanks.
 entries()
 {
 	! LC_ALL=C read -rd '' <"$1" ||
 		die "${1#"$ROOT"/} is not plain text (UTF-16?)" "Save it as UTF-8."
-	tr '\r' '\n' <"$1" |
-		LC_ALL=C sed -E '1s/^\xEF\xBB\xBF//; s/(^|\s)#.*//; s/^\s+|\s+$//g; /^$/d'
+	plain_text "$1" | LC_ALL=C sed -E 's/(^|\s)#.*//; s/^\s+|\s+$//g; /^$/d'
 }
 
 # read_keys FILE RECORD KEY...: set VALUES[RECORD/KEY]. A key that is repeated

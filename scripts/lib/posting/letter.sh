@@ -3,13 +3,13 @@
 . "${BASH_SOURCE%/*}/../queue/series.sh"
 . "${BASH_SOURCE%/*}/../stack/patch-file.sh"
 
-# typed_text FILE: without BOM or CR.
+# typed_text FILE
 typed_text()
 {
 	if LC_ALL=C read -rd '' <"$ROOT/$1" || ! iconv -f UTF-8 -t UTF-8 "$ROOT/$1" >/dev/null 2>&1; then
 		die "$1 is not UTF-8" "Save it as UTF-8."
 	fi
-	sed -e '1s/^\xEF\xBB\xBF//' -e 's/\r$//' "$ROOT/$1" | tr '\r' '\n' | git stripspace
+	plain_text "$ROOT/$1" | git stripspace
 }
 
 # paragraphs TEXT...: those that are not empty.
