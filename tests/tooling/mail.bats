@@ -268,6 +268,7 @@ MAILS=out/mail/backpressure
 	make mail >said
 	by_b4 /usr/bin/b4
 	grep -x +one b4-out/*
+	git -C "$K" checkout -q main
 	git -C "$K" config patatt.signingkey ed25519:mine
 	make mail >said
 	[ "$(commands 'Or with b4' | tail -n 1)" = 'b4 send' ]
