@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # What a new version takes from the last: the tags in the replies, and a range-diff.
-# LAST is a folder with its thread as "mbox", and its patches in "patches". Call
-# these from $ROOT, with $SCRATCH.
-. "${BASH_SOURCE%/*}/../queue/backport.sh"
+# LAST is a folder with its "mbox", its "version" and its "patches". Call these from
+# $ROOT, with $SCRATCH.
 . "${BASH_SOURCE%/*}/kept.sh"
 . "${BASH_SOURCE%/*}/thread.sh"
 
@@ -12,15 +11,6 @@ split_patches()
 	mkdir -p "$2"
 	base_git mailsplit -o"$2" "$1" >/dev/null
 	! grep -qaE '^Subject: \[[^]]* 0+/' "$2/0001" || rm "$2/0001"
-}
-
-# version_of LAST
-version_of()
-{
-	local patches=("$1"/patches/*)
-
-	base_git mailinfo -k /dev/null /dev/null <"${patches[0]}" |
-		sed -nE '/^Subject: /{ s/^[^]]*\bv([0-9]+)\b.*/\1/; t found; s/.*/1/; :found; p }'
 }
 
 # b4, without the user's settings or the network. It has been seen to ignore
@@ -40,7 +30,7 @@ offline_b4()
 # tags of the replies.
 read_replies()
 {
-	local mbox=$2/mbox kept line version
+	local mbox=$2/mbox kept line version=1
 
 	[ -f "$REPLIES" ] || die "there is no file $REPLIES" "Save the thread as an mbox."
 	gzip -cdf -- "$REPLIES" | LC_ALL=C sed -e '1s/^\xEF\xBB\xBF//' -e 's/\r$//' -e '/./,$!d' >"$mbox" ||
@@ -63,11 +53,12 @@ read_replies()
 		die "$REPLIES has no patch, and no reply to one that was prepared here" \
 		    "Save the whole thread, with the patches."
 	split_patches "$2/last.mbx" "$2/patches"
-	version=$(version_of "$2")
+	line=$(base_git mailinfo -k /dev/null /dev/null <"$2/last.mbx" | sed -n 's/^Subject: \([^]]*\).*/\1/p')
+	[[ ! $line =~ [[\ ]v([0-9]+) ]] || version=${BASH_REMATCH[1]}
+	echo "$version" >"$2/version"
 	# b4 succeeds on a partial series.
-	line=$(sed -nE '/^Subject: /{ s,^[^]]*[0-9]/([0-9]+)\].*,\1,p; q }' "$2/last.mbx")
-	[ "$(stems "$2/patches" '' | wc -l)" -eq "${line:-1}" ] ||
-		die "$REPLIES lacks some of the $line patches of v$version" "Save the whole thread."
+	[[ $line != */* || $(stems "$2/patches" '' | wc -l) -eq ${line##*/} ]] ||
+		die "$REPLIES lacks some of the ${line##*/} patches of v$version" "Save the whole thread."
 	[ "$version" -le "$V" ] || die "$REPLIES holds v$version, and this is v$V" "Give V=$((version + 1))."
 	grep -qaiE '^(Reviewed|Tested|Acked)-by: ' "$2/last.mbx" || say "note: b4 found no tag in $REPLIES."
 }
@@ -82,25 +73,20 @@ substance()
 	for patch in "$folder"/*; do
 		patch_field "$patch" Subject
 		mail_part "$patch" message | sed -E '/^([A-Za-z-]+-by: |$)/d'
-		changed_lines "$patch"
+		mail_part "$patch" diff | changed_lines
 	done
 }
 
-# find_last_version NAME LAST PATCH...: fill that folder from $REPLIES, or else with
+# find_last_version NAME LAST: fill that folder from $REPLIES, or else with
 # the version that was prepared here, if any.
 find_last_version()
 {
 	local copies patch
 
 	mkdir "$2"
-	if [ -n "${REPLIES:-}" ]; then
-		read_replies "$1" "$2"
-		for patch in "${@:3}"; do
-			[ -z "$(former_patch "$2" "$patch")" ] || return 0
-		done
-		die "$REPLIES holds another series than $1" "Name the thread of its last version."
-	fi
+	[ -z "${REPLIES:-}" ] || { read_replies "$@"; return; }
 	[ "$V" -gt 1 ] || return 0
+	echo $((V - 1)) >"$2/version"
 	say "note: no tags were collected. REPLIES=file names the saved thread of v$((V - 1))."
 	lines copies kept_copies "$1" $((V - 1))
 	case $(for patch in "${copies[@]}"; do substance "$patch" | digest; done | sort -u | wc -l) in
@@ -115,58 +101,35 @@ find_last_version()
 	esac
 }
 
-# The lines that a patch adds and removes, each after its file, short of a mail's
-# signature and of the lines in MAINTAINERS that a posting adds for its new files.
-# The order of the files and their first folder, where quilt and git differ, do not count.
+# Filter a diff that git wrote: the lines that it adds and removes, each after its file.
+# The order of the files is a setting, and "-- " starts a mail's signature.
 changed_lines()
 {
-	changes "$1" | LC_ALL=C awk '
-	function path(word) { return substr(word, index(word, "/") + 1) }
-	/^--- [^ ]*\// {
-		old = path($2)
-		getline
-		new = path($2)
-		if (old == "dev/null")
-			listed["+F:\t" new]
-		next
-	}
-	$0 != "-- " { file[++count] = old ":" new; line[count] = $0 }
-	END {
-		for (i = 1; i <= count; i++)
-			if (!(line[i] in listed))
-				print file[i], line[i]
-	}' | LC_ALL=C sort -s -k1,1
+	LC_ALL=C awk '/^diff --git / { file = $3 } file && /^[-+]/ && $0 != "-- " { print file, $0 }' |
+		LC_ALL=C sort -s -k1,1
 }
 
-# former_patch LAST PATCH: the one with its changes, or else with its subject.
-former_patch()
-{
-	local old lines subject found=''
-
-	lines=$(changed_lines "$2")
-	subject=$(patch_field "$2" Subject)
-	for old in "$1"/patches/*; do
-		[ "$(changed_lines "$old")" != "$lines" ] || { found=$old; break; }
-		[ "$(patch_field "$old" Subject)" != "$subject" ] || found=$old
-	done
-	printf '%s' "$found"
-}
-
-# collected_tags LAST PATCH: those that its last version got. A tag vouches for the
-# lines that its giver saw, so a patch that has changed gets none.
+# collected_tags LAST PATCH PARENT COMMIT: those that the last version of the patch got.
+# A tag vouches for the lines that its giver saw, so one that has changed gets none.
 collected_tags()
 {
-	local old tags
+	local subject lines file old='' same='' tags
 
-	old=$(former_patch "$@")
+	subject=$(patch_field "$2" Subject)
+	lines=$(base_git diff-tree -p "$3" "$4" | changed_lines)
+	for file in "$1"/patches/*; do
+		[ "$(mail_part "$file" diff | changed_lines)" != "$lines" ] || { old=$file same=1; break; }
+		[ "$(patch_field "$file" Subject)" != "$subject" ] || old=$file
+	done
 	[ -n "$old" ] || return 0
+	touch "$1/matched"
 	tags=$(mail_part "$old" message | grep -aiE '^(Reviewed|Tested|Acked)-by: ' |
 	       grep -avxFf <(mail_part "$2" message)) || return 0
-	if [ "$(changed_lines "$old")" = "$(changed_lines "$2")" ]; then
-		say "Collected for '$(patch_field "$2" Subject)':"
+	if [ -n "$same" ]; then
+		say "Collected for '$subject':"
 		printf '%s\n' "$tags"
 	else
-		say "warning: '$(patch_field "$2" Subject)' has changed since v$(version_of "$1")."
+		say "warning: '$subject' has changed since v$(<"$1/version")."
 		say "  If these still hold, add them to its message; if not, say so in the changelog:"
 	fi
 	say "  ${tags//$'\n'/$'\n'  }"
@@ -185,19 +148,21 @@ without_tags()
 	echo "$top"
 }
 
-# range_diff LAST BOTTOM TOP: the last version is applied to BOTTOM, or else to the
-# commit that it named.
+# range_diff LAST BOTTOM TOP, after collected_tags. The last version is applied to
+# BOTTOM, or else to the commit that it named.
 range_diff()
 {
 	local onto old
 
 	[ -d "$1/patches" ] || return 0
+	[[ -z ${REPLIES:-} || -e $1/matched ]] ||
+		die "$REPLIES holds another series than $SERIES" "Name the thread of its last version."
 	for onto in "$2" $(LC_ALL=C sed -nE 's/^base-commit: ([0-9a-f]{40})$/\1/p' "$1/mbox" | tail -n 1); do
 		old=$(commit_of "$onto" "$1"/patches/* 2>/dev/null) || continue
-		echo "Range-diff against v$(version_of "$1"):"
+		echo "Range-diff against v$(<"$1/version"):"
 		base_git range-diff --no-color --creation-factor=999 \
 			"$onto..$(without_tags "$onto" "$old")" "$2..$(without_tags "$2" "$3")"
 		return
 	done
-	say "note: there is no range-diff, for v$(version_of "$1") does not apply to this tree."
+	say "note: there is no range-diff, for v$(<"$1/version") does not apply to this tree."
 }
