@@ -3,13 +3,7 @@
 # was edited by hand, so none is overwritten.
 . "${BASH_SOURCE%/*}/../stack/patch-file.sh"
 
-# kept_version NAME VERSION: where "make mail" keeps that version as an mbox.
-kept_version()
-{
-	echo "$OUT/mail/$1-v$2.mbox"
-}
-
-# kept_copies NAME VERSION: that one, and those of earlier runs.
+# kept_copies NAME VERSION: each mbox that "make mail" has written of that version.
 kept_copies()
 {
 	local file
@@ -22,16 +16,15 @@ kept_copies()
 # set_aside NAME VERSION: move what a new posting would replace, or be sent with.
 set_aside()
 {
-	local i=1 file
+	local i=1 files
 
+	# All are patterns, so that one which matches nothing falls away.
+	files=("$OUT/mail/$1"{/*.patch,/b4-*.txt,/dry-run.lo[g],-v"$2".mbo[x]})
+	[ ${#files[@]} -gt 0 ] || return 0
 	while [ -e "$OUT/mail/$1.earlier/$i" ]; do i=$((i + 1)); done
-	for file in "$OUT/mail/$1"/{*.patch,b4-cover.txt,b4-message-*.txt,dry-run.log} "$(kept_version "$@")"; do
-		[ -e "$file" ] || continue
-		mkdir -p "$OUT/mail/$1.earlier/$i"
-		mv "$file" "$OUT/mail/$1.earlier/$i"
-	done
-	[ ! -e "$OUT/mail/$1.earlier/$i" ] ||
-		say "note: the last posting, with any edits of yours, is now in out/mail/$1.earlier/$i."
+	mkdir -p "$OUT/mail/$1.earlier/$i"
+	mv "${files[@]}" "$OUT/mail/$1.earlier/$i"
+	say "note: the last posting, with any edits of yours, is now in out/mail/$1.earlier/$i."
 }
 
 # prepared_mail NAME SUBJECT: the file that "make mail" wrote for it, if any.
