@@ -285,6 +285,8 @@ MAILS=out/mail/backpressure
 	done
 	KDIR='' make mail
 	[[ $(words "$MAILS"/0000-*) == *'stands in for net-next'* ]]
+	# b4 always names one.
+	lacks 'stands in' "$MAILS/b4-cover.txt"
 	make mail
 	grep ^base-commit "$MAILS"/0000-*
 	[[ $(words "$MAILS"/0000-*) != *'stands in'* ]]
