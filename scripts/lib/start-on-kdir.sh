@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # In place of start.sh, for a target that takes KDIR as its base.
 . "${BASH_SOURCE%/*}/start.sh"
-. "${BASH_SOURCE%/*}/queue/fit.sh"
-. "${BASH_SOURCE%/*}/queue/import.sh"
+. "${BASH_SOURCE%/*}/kdir/fitter.sh"
+. "${BASH_SOURCE%/*}/kdir/import.sh"
 
 # open_kdir [SERIES]: start, with KDIR as the base for this script and those that
 # it runs. Without a SERIES it takes what stands for the main one.

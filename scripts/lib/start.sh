@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # A script sources this and the libraries that it uses, then calls start.
 . "${BASH_SOURCE%/*}/guest/kbuild.sh"
-. "${BASH_SOURCE%/*}/queue/series.sh"
+. "${BASH_SOURCE%/*}/stack/series.sh"
 
 # start [any-folder]: load the bases and the manifests, and check BASE, SERIES
 # and CONFIG. With that word, SERIES may be a folder that has no cover letter.

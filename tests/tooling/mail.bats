@@ -161,7 +161,7 @@ MAILS=out/mail/backpressure
 	echo 'base = 7.3' >patches/newer/manifest
 	mkdir -p backports/7.3/small
 	# shellcheck disable=SC2016
-	stamp=$(bash -c '. scripts/lib/start.sh; . scripts/lib/queue/backport.sh; start; scratch
+	stamp=$(bash -c '. scripts/lib/start.sh; . scripts/lib/stack/copies.sh; start; scratch
 			 stamp_for patches/small/one.patch')
 	sed -e "1a Backport-Of: $stamp" -e 's/^+one/+seven/' \
 	    -e 's/^Because/[ Linux 7.3: it\n  differs. ]\n\n&/' patches/small/one.patch \

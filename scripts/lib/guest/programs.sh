@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The programs that run in the guest, built on the host into the cache.
 . "${BASH_SOURCE%/*}/kbuild.sh"
-. "${BASH_SOURCE%/*}/../queue/series.sh"
+. "${BASH_SOURCE%/*}/../stack/series.sh"
 
 # program SOURCE.c...: build one program and print its path. It is named for
 # the first source, and can include the headers of selftests/lib/ and kselftest.

@@ -2,7 +2,7 @@
 # What scripts/stress and scripts/leaks share: settings, the run, the verdict.
 . "${BASH_SOURCE%/*}/../core/tally.sh"
 . "${BASH_SOURCE%/*}/programs.sh"
-. "${BASH_SOURCE%/*}/../queue/commits.sh"
+. "${BASH_SOURCE%/*}/../stack/commits.sh"
 
 # The longest txqueuelen that the core accepts.
 CORE_MAX_RING=32767

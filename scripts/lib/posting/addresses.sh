@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Who must get a patch. Addresses are bare, one a line. Needs $SCRATCH.
-. "${BASH_SOURCE%/*}/../queue/kdir.sh"
+. "${BASH_SOURCE%/*}/../kdir/inspect.sh"
 . "${BASH_SOURCE%/*}/selection.sh"
 
 # Filter header lines such as "Cc: A <a@b>, c@d".

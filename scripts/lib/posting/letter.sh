@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The texts that a person writes for a series: its cover letter and its changelog.
-. "${BASH_SOURCE%/*}/../queue/series.sh"
+. "${BASH_SOURCE%/*}/../stack/series.sh"
 . "${BASH_SOURCE%/*}/../stack/patch-file.sh"
 
 # typed_text FILE

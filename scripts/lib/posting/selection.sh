@@ -3,7 +3,7 @@
 # reason" is built and applied like any other, and left out of a posting. Needs
 # $SCRATCH.
 . "${BASH_SOURCE%/*}/../stack/patch-file.sh"
-. "${BASH_SOURCE%/*}/../queue/series.sh"
+. "${BASH_SOURCE%/*}/../stack/series.sh"
 
 # original_header NAME PATCH HEADER: one line for each. A copy may lag behind
 # its original in these.

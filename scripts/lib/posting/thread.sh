@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # A series as a thread of mails, which git format-patch writes. Call these from
 # $ROOT, with $SCRATCH.
-. "${BASH_SOURCE%/*}/../queue/commits.sh"
+. "${BASH_SOURCE%/*}/../stack/commits.sh"
 . "${BASH_SOURCE%/*}/letter.sh"
 . "${BASH_SOURCE%/*}/selection.sh"
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The share of the series that the modules tun and vhost_net can carry on a stock
 # kernel. dkms/src/stock-core.c stands in for the rest. Call these from $ROOT.
-. "${BASH_SOURCE%/*}/backport.sh"
+. "${BASH_SOURCE%/*}/copies.sh"
 
 MODULE_FILES='^(drivers/(net/tun|vhost/)|include/(uapi/)?linux/(if_tun|ptr_ring)[.]h)'
 

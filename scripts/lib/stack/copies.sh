@@ -4,7 +4,7 @@
 # A copy is its original with another diff and two additions: a Backport-Of
 # header, the stamp, which is a digest of the original; and a note in brackets,
 # as the first paragraph of the message.
-. "${BASH_SOURCE%/*}/../stack/patch-file.sh"
+. "${BASH_SOURCE%/*}/patch-file.sh"
 . "${BASH_SOURCE%/*}/series.sh"
 
 # Every base that is a backport of another.

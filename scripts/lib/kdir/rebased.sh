@@ -3,8 +3,8 @@
 # commit in its Rebased-On header and all that descend from it, until the patch
 # changes. One without a diff says that the tree has the change. Call these from
 # $ROOT, with $SCRATCH.
-. "${BASH_SOURCE%/*}/backport.sh"
-. "${BASH_SOURCE%/*}/kdir.sh"
+. "${BASH_SOURCE%/*}/../stack/copies.sh"
+. "${BASH_SOURCE%/*}/inspect.sh"
 
 # file_for_kdir PATCH: its copy, if that holds for $KDIR, or else itself.
 file_for_kdir()

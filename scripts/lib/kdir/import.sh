@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Making $KDIR the base. Its commits are copied into the cache, so the tree is
 # only read, and what was built in it or is not checked out does not matter.
-. "${BASH_SOURCE%/*}/target.sh"
+. "${BASH_SOURCE%/*}/../posting/target.sh"
 
 # kdir_lacks 'WORD FILE'
 kdir_lacks()

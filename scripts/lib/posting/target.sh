@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # $KDIR as the tree that a posting is for. Call these from $ROOT, with $SCRATCH.
 # $TARGET is its name in messages.
-. "${BASH_SOURCE%/*}/../posting/selection.sh"
-. "${BASH_SOURCE%/*}/rebased.sh"
+. "${BASH_SOURCE%/*}/selection.sh"
+. "${BASH_SOURCE%/*}/../kdir/rebased.sh"
 
 # Point KDIR at a git tree made of those of its files that a posting reads.
 import_kdir()

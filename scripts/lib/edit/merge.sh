@@ -4,8 +4,8 @@
 # "git am -3" finds each file as the patch knew it by the id on its "index" line.
 # Applying the stack as it used to be brings those files into being.
 # shellcheck disable=SC2030,SC2031 # QUEUE changes for one state only
-. "${BASH_SOURCE%/*}/backport.sh"
-. "${BASH_SOURCE%/*}/edit.sh"
+. "${BASH_SOURCE%/*}/../stack/copies.sh"
+. "${BASH_SOURCE%/*}/repository.sh"
 
 # The subject of a patch that is folded into the copy before it.
 FOLLOW='Follow the original'

@@ -3,7 +3,7 @@
 # that give the messages, "commits" to the result of each, and "bottom" to what
 # they sit on. $SCRATCH/changed lists the files that were written or removed.
 # shellcheck disable=SC2154 # the caller's
-. "${BASH_SOURCE%/*}/backport.sh"
+. "${BASH_SOURCE%/*}/../stack/copies.sh"
 . "${BASH_SOURCE%/*}/generate.sh"
 
 # A patch without what git may spell either way: the order of the headers, the
@@ -104,7 +104,7 @@ write_originals()
 		among "$file" "${names[*]}" || discard "$file"
 	done
 	[ "${names[*]}" != "${present[*]}" ] || return 0
-	LC_ALL=C awk -f "$ROOT/scripts/lib/queue/relist.awk" "$SCRATCH/names" "$list" >"$SCRATCH/list"
+	LC_ALL=C awk -f "$ROOT/scripts/lib/edit/relist.awk" "$SCRATCH/names" "$list" >"$SCRATCH/list"
 	cp "$SCRATCH/list" "$list"
 	echo "$list" >>"$SCRATCH/changed"
 }

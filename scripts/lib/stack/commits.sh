@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Between patch files and commits of the base's repository. Needs $SCRATCH.
-. "${BASH_SOURCE%/*}/../stack/patch-file.sh"
+. "${BASH_SOURCE%/*}/patch-file.sh"
 
 fetch_base()
 {

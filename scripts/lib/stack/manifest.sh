@@ -2,7 +2,7 @@
 # What each folder of patches says about itself. docs/building.md has the keys.
 # The folders are read from $QUEUE, which is the project unless a caller sets it.
 . "${BASH_SOURCE%/*}/../core/lists.sh"
-. "${BASH_SOURCE%/*}/manifest-v1.sh"
+. "${BASH_SOURCE%/*}/released.sh"
 
 MANIFEST_KEYS=(needs base replaces tree rfc entry offers symbol test on-stock every-step
 	       any-kernel provoked module-optional module-test)

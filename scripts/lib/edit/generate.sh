@@ -2,8 +2,8 @@
 # The last patch of a series that has a selftests.txt is made from selftests/.
 # That file is a mail, with Files and Home lines: see docs/workflow.md. So are the
 # tests in the patches of a series that carries them.
-. "${BASH_SOURCE%/*}/commits.sh"
-. "${BASH_SOURCE%/*}/series.sh"
+. "${BASH_SOURCE%/*}/../stack/commits.sh"
+. "${BASH_SOURCE%/*}/../stack/series.sh"
 
 SELFTESTS_HOME=tools/testing/selftests/net/tuntap
 

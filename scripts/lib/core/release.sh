@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # What the package and the tarball share.
-. "${BASH_SOURCE%/*}/../core/lists.sh"
+. "${BASH_SOURCE%/*}/lists.sh"
 
 # Set VERSION, and SOURCE_DATE_EPOCH unless it is set: by default the date of the
 # newest patch, which a checkout without history has too.

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The user's own kernel tree, $KDIR.
-. "${BASH_SOURCE%/*}/commits.sh"
-. "${BASH_SOURCE%/*}/series.sh"
+. "${BASH_SOURCE%/*}/../stack/commits.sh"
+. "${BASH_SOURCE%/*}/../stack/series.sh"
 
 # Make KDIR absolute, and fail unless it is the top of a kernel's source.
 check_kdir()
