@@ -4,7 +4,7 @@
 # A KDIR in the environment is often meant for building modules, so only the targets
 # that need one take it from there.
 NEED_KDIR := apply mail rebase modules
-TAKE_KDIR := $(NEED_KDIR) demo test shell check check-full bisect stress bench help
+TAKE_KDIR := $(NEED_KDIR) demo list test shell check check-full bisect stress bench help
 TAKE_RANGE := check check-full bisect help
 TYPED := $(foreach v,KDIR RANGE,$(and $(findstring command,$(origin $v)),$(value $v),$v))
 REFUSED = $(firstword $(foreach v,$(TYPED),$(if $(filter $@,$(TAKE_$v)),,$v)))

@@ -60,7 +60,7 @@ check()
 	need codespell
 	message
 	if [ -z "$PATCH_SERIES" ]; then
-		[ "$COMMIT" != "${RANGE_COMMITS[0]}" ] || too_many ${#RANGE_COMMITS[@]}
+		[ "$PARENT" != "$(base_git rev-parse base)" ] || too_many "$(range_commits | wc -l)"
 		return
 	fi
 	[ -z "$BASE_ORIGIN" ] || lister=series_patches

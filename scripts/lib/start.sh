@@ -8,11 +8,17 @@
 # shellcheck disable=SC2120
 start()
 {
+	local tree=${BASE_TREE:-}
+
 	start_shell
 	load_manifests
-	export BASE=${BASE:-7.2} SERIES=${SERIES:-$MAIN_SERIES} CONFIG=${CONFIG:-plain}
+	load_kernels
 	load_arch
-	load_bases
+	BASE=${BASE:-$(default_base)}
+	switch_base "$BASE"
+	[ -z "$tree" ] || use_tree "$tree"
+	SERIES=${SERIES:-$(stand_in "$MAIN_SERIES")}
+	export BASE SERIES CONFIG=${CONFIG:-plain}
 	check_series "$@"
 	choose_stem CONFIG "$ROOT/scripts/configs" .config
 }

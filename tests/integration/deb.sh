@@ -37,7 +37,7 @@ serves()
 	kernel=$(stock_kernel "$(stock_release "$BASE")") || return
 	if [ "$1" = stock ]; then
 		mkdir "$files"
-		on_base "$BASE_HOME" nested_guest "$files" || return
+		SERIES=$MAIN_SERIES on_base "$BASE_HOME" nested_guest "$files" || return
 	else
 		before=$(sed -n 's/.*\[microseconds: \([0-9]*\)\].*/\1/p' \
 			     "$OUT/logs/deb-$DEBIAN-$BASE-server-stock.tap")

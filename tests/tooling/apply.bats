@@ -33,7 +33,7 @@ commit_line()
 }
 
 @test "a target that would ignore KDIR refuses it" {
-	refused 'make list cannot use KDIR' make list KDIR="$K"
+	refused 'make edit cannot use KDIR' make edit KDIR="$K"
 	refused 'make mbox cannot use KDIR' make mbox KDIR="$K"
 	refused 'make test cannot use RANGE' make test KDIR="$K" RANGE=a..b
 	KDIR=$K make list
@@ -110,6 +110,20 @@ commit_line()
 	git -C "$K" commit -qm 'under another name'
 	make apply KDIR="$K"
 	[ "$(git -C "$K" rev-parse 'HEAD^{tree}')" = "$(tree_of)" ]
+}
+
+@test "Ctrl-C leaves all of the series or none, and says which" {
+	interrupt git '*" am "*' make apply KDIR="$K"
+	grep -x 'Interrupted. Nothing was changed.' said
+	[ "$(git -C "$K" branch --format='%(refname:short)')" = main ]
+
+	# git runs this filter for each file that it writes.
+	git -C "$K" config filter.press.smudge "'$PWD/bin/press'; cat"
+	echo '*.c filter=press' >"$K/.git/info/attributes"
+	interrupt git never make apply KDIR="$K"
+	grep '^Applied 8 patches' said
+	[ "$(git -C "$K" rev-parse 'HEAD^{tree}')" = "$(tree_of)" ]
+	[ -z "$(git -C "$K" -c filter.press.smudge=cat status --porcelain)" ]
 }
 
 @test "an untracked file, a branch or a missing identity in the way is named" {

@@ -4,14 +4,15 @@
 
 load toy
 
-COPY=backports/old/backpressure/one.patch
+COPY=kernels/old/backpressure/one.patch
 
 # toy_base NAME: commit $UPSTREAM as it is, and pin that.
 toy_base()
 {
 	toy_git commit -qam "$1"
+	mkdir -p "kernels/$1"
 	printf 'url = %s\ncommit = %s\nmegabytes = 1\n' "$UPSTREAM" \
-	       "$(toy_git rev-parse HEAD)" >"scripts/bases/$1.base"
+	       "$(toy_git rev-parse HEAD)" >"kernels/$1/base"
 }
 
 # write_series ONE TWO: each patch is a sed script for the source of "toy".
@@ -45,7 +46,8 @@ setup()
 	sed -i 's/^8$/eight/' "$UPSTREAM/source"
 	toy_base old
 	toy_git tag old
-	printf '%s\n' 'backport-of = toy' 'supports = backpressure' >>scripts/bases/old.base
+	printf '%s\n' 'follows = toy' 'backport = yes' >>kernels/old/base
+	echo backpressure >kernels/old/stack
 	write_series '10a one' '30a two'
 	printf 'Toy\n\nA toy series.\n' >cover-letter.txt
 	printf '%s\n' /out/ /edit/ /mbox/ >.gitignore
@@ -61,7 +63,7 @@ old_words()
 @test "only a patch that does not apply is copied, and only its base uses the copy" {
 	refused "make backport BASE=old" make BASE=old
 	make backport
-	[ "$(find backports -type f)" = "$COPY" ]
+	[ "$(find kernels -name '*.patch')" = "$COPY" ]
 	grep -xF '[ Linux old: only the context differs. ]' "$COPY"
 	[ "$(make -s list BASE=old | xargs)" = "$COPY patches/two.patch" ]
 	[ "$(make -s list | xargs)" = "patches/one.patch patches/two.patch" ]
@@ -101,7 +103,7 @@ old_words()
 	commit
 	sed -i 's/^+one$/+other/' "$COPY"
 	refused 'start its message with what differs' scripts/check-backports --drift
-	git checkout -q backports
+	git checkout -q kernels
 	sed -i 's/^Why one/Why not/' "$COPY"
 	refused "not the original's" scripts/check-backports --drift
 	mv "$COPY" "${COPY%/*}/gone.patch"
@@ -148,7 +150,7 @@ old_words()
 	sed -i 's/^one$/uno/' edit/backpressure/source
 	git -C edit/backpressure -c user.name=Toy -c user.email=toy@example.org \
 		commit -qa --amend -m uno -m 'Why uno.'
-	make refresh
+	make refresh SERIES=backpressure
 	make refresh SERIES=all
 	[ "$(ls "${COPY%/*}")" = 0001-uno.patch ]
 	[ "$(old_words)" = "eight uno" ]
@@ -156,15 +158,15 @@ old_words()
 
 @test "what an old base lacks goes underneath, and spares the copy" {
 	make backport
-	mkdir backports/lacks
-	touch backports/lacks/series
-	echo 'prerequisites = lacks' >>scripts/bases/old.base
+	mkdir kernels/old/lacks
+	touch kernels/old/lacks/series
+	sed -i '1i lacks always' kernels/old/stack
 	make edit BASE=old SERIES=lacks
 	sed -i 's/^eight$/8/' edit/lacks/source
 	git -C edit/lacks -c user.name=Toy -c user.email=toy@example.org commit -qam 'Count in digits'
 	make backport
 	[ "$(make -s list BASE=old | xargs)" = \
-	  "backports/lacks/0001-Count-in-digits.patch patches/one.patch patches/two.patch" ]
+	  "kernels/old/lacks/0001-Count-in-digits.patch patches/one.patch patches/two.patch" ]
 	make mbox BASE=old
 	grep -F '[PATCH old.y 1/3] Count in digits' out/backpressure-old.mbox
 }

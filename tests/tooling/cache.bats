@@ -76,7 +76,7 @@ setup()
 }
 
 @test "a disk too small for the base is named before the download" {
-	sed -i 's/^megabytes.*/megabytes = 999999999/' scripts/bases/toy.base
+	sed -i 's/^megabytes.*/megabytes = 999999999/' kernels/toy/base
 	refused 'not enough disk space' make
 }
 

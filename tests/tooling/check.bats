@@ -19,7 +19,7 @@ setup()
 	local source=$BATS_TEST_DIRNAME/../..
 
 	mkdir "$BATS_TEST_TMPDIR/a project"
-	cp -a "$source"/{Makefile,scripts,series,patches} "$BATS_TEST_TMPDIR/a project"
+	cp -a "$source"/{Makefile,kernels,scripts,series,patches} "$BATS_TEST_TMPDIR/a project"
 	cd "$BATS_TEST_TMPDIR/a project" || return
 	export GIT_DIR=$REPOSITORY GIT_INDEX_FILE=$BATS_TEST_TMPDIR/index
 	export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
@@ -239,7 +239,7 @@ hide()
 
 	# A cache of its own, as the tree is copied there.
 	export CACHE_DIR=$BATS_TEST_TMPDIR/cache
-	sed -i /^prerequisites/d scripts/bases/7.2.base
+	sed -i /^fixes-7.2/d kernels/7.2/stack
 	LABEL=kdir
 	caught fixes "$id has another subject" '("net: none") is not in the history'
 	[ "$(grep -c '^# ' <<<"$output")" -eq 2 ]

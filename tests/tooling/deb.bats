@@ -10,7 +10,7 @@ setup()
 	export CACHE_DIR=$BATS_TEST_TMPDIR/cache
 	PROJECT="$BATS_TEST_TMPDIR/a project"
 	mkdir "$PROJECT"
-	cp -r "$BATS_TEST_DIRNAME"/../../{Makefile,VERSION,series,backports,dkms,docs,patches,scripts} \
+	cp -r "$BATS_TEST_DIRNAME"/../../{Makefile,VERSION,series,dkms,docs,kernels,patches,scripts} \
 	      "$PROJECT"
 	cd "$PROJECT" || return
 }

@@ -10,7 +10,7 @@ setup()
 	project="$BATS_TEST_TMPDIR/a project"
 	mkdir "$project"
 	cd "$BATS_TEST_DIRNAME/../.." || return
-	cp -a Makefile series cover-letter.txt patches scripts selftests \
+	cp -a Makefile series cover-letter.txt kernels patches scripts selftests \
 	      tests "$project"
 	cd "$project" || return
 	unset DEV SERIES

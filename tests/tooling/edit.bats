@@ -13,6 +13,7 @@ setup_file()
 setup()
 {
 	mini_setup
+	export SERIES=backpressure
 	E=edit/backpressure
 	before=$(snapshot series patches)
 }
@@ -29,7 +30,7 @@ amend()
 	git -C "$E" commit -qa --amend --no-edit
 }
 
-@test "a refresh changes no byte of any series, on the real base" {
+@test "a refresh changes no byte of any series, on the real bases" {
 	in_real 'SERIES=all scripts/refresh --check'
 }
 

@@ -30,7 +30,7 @@ setup()
 	mkdir "$POOL"
 	release 1.9
 	release 1.10
-	cat >scripts/bases/toy.base <<-EOT
+	cat >kernels/toy/base <<-EOT
 		package = toy
 		version = 1.9-1
 		suites = sid
@@ -81,7 +81,7 @@ fetched()
 
 @test "with no source anywhere, the pin's file is named" {
 	rm "$POOL"/*
-	refused 'scripts/bases/toy.base' make
+	refused 'kernels/toy/base' make
 }
 
 @test "without root, missing packages give the command to run" {

@@ -12,7 +12,7 @@ setup_file()
 	KERNEL=$("$root/scripts/kernel")
 	export KERNEL PROJECT="$BATS_FILE_TMPDIR/a project"
 	mkdir "$PROJECT"
-	cp -r "$root"/{scripts,patches} "$PROJECT"
+	cp -r "$root"/{kernels,scripts,patches} "$PROJECT"
 }
 
 guest()
@@ -89,7 +89,7 @@ crash()
 
 @test "a failure of bats is shown with the lines that follow it" {
 	mkdir -p "$BATS_TEST_TMPDIR/tests/tooling"
-	cp -r "$PROJECT"/{scripts,patches} "$BATS_TEST_TMPDIR"
+	cp -r "$PROJECT"/{kernels,scripts,patches} "$BATS_TEST_TMPDIR"
 	printf '@test %s { run echo "%s said"; %s; }\n' bad bad false good good true \
 		>"$BATS_TEST_TMPDIR/tests/tooling/a.bats"
 	run -1 "$BATS_TEST_TMPDIR/scripts/test-tooling"

@@ -69,11 +69,11 @@ gives()
 @test "an early fix goes underneath, on a tree that lacks it" {
 	k_commit 'net: mend' '1i mended'
 	k format-patch -1 --stdout >mend.patch
-	echo 'early-fixes = mend.patch' >>scripts/bases/toy.base
+	echo 'mend.patch early-fix' >>kernels/toy/stack
 	gives 'mended base one two'
 	k reset -q --hard HEAD^
 	run make -s KDIR="$K"
-	[[ $output == *'a fix that the tree lacks: net: mend'*'mended base one two CONFIG'* ]]
+	[[ $output == *'a fix that the tree lacks: mend.patch'*'mended base one two CONFIG'* ]]
 	rm mend.patch
 	refused 'there is no mend.patch' make KDIR="$K"
 }
@@ -82,7 +82,7 @@ gives()
 	k_commit 'net: grow' '1i a\nb\nc\nd\ne\nf\ng\nh'
 	k_commit 'net: mend' '/^d$/a mended'
 	k format-patch -1 --stdout >mend.patch
-	echo 'early-fixes = mend.patch' >>scripts/bases/toy.base
+	echo 'mend.patch early-fix' >>kernels/toy/stack
 	k reset -q --hard HEAD^
 	k_commit 'net: far' 's/^b$/B/'
 	gives 'a B c d mended e f g h base one two'
@@ -115,11 +115,11 @@ gives()
 }
 
 @test "the form is chosen by what the tree lacks, and a tree too old is refused" {
-	{ cat scripts/bases/toy.base; echo 'lacks = new Kbuild'; } >scripts/bases/old.base
-	{ cat scripts/bases/old.base; printf '%s = %s Kbuild\n' lacks middle requires early; } \
-		>scripts/bases/older.base
-	echo 'options = CONFIG_OLD=y' >>scripts/bases/old.base
-	mv scripts/bases/{toy,7.2}.base
+	cp -r kernels/{toy,old}
+	echo 'lacks = new Kbuild' >>kernels/old/base
+	cp -r kernels/{old,older}
+	printf '%s = %s Kbuild\n' lacks middle requires early >>kernels/older/base
+	echo 'options = CONFIG_OLD=y' >>kernels/old/base
 	unset BASE
 	refused 'is too old: it has no early' make KDIR="$K"
 	echo middle >"$K/Kbuild"

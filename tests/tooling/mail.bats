@@ -118,11 +118,11 @@ MAILS=out/mail/backpressure
 	git -C "$K" add net/two
 	git -C "$K" commit -qm other
 	before=$(snapshot "$K")
-	refused 'two.patch does not apply to' make mail
+	refused 'two.patch conflicts with' make mail
 	[ "$(snapshot "$K")" = "$before" ]
 	# The same without git.
 	rm -rf "$K/.git"
-	refused "two.patch does not apply to $K" make mail
+	refused "two.patch conflicts with $K" make mail
 	echo '#define IFF_BACKPRESSURE 0x0080' >>"$K/include/uapi/linux/if_tun.h"
 	refused 'already has IFF_BACKPRESSURE' make mail SERIES=backpressure
 	[ ! -e out/mail ]
@@ -158,14 +158,14 @@ MAILS=out/mail/backpressure
 	add_patch small net/one
 	add_patch small net/two
 	add_patch newer net/three
-	echo 'base = 7.3' >patches/newer/manifest
-	mkdir -p backports/7.3/small
+	echo newer >>kernels/7.3/stack
+	mkdir -p kernels/7.3/small
 	# shellcheck disable=SC2016
 	stamp=$(bash -c '. scripts/lib/start.sh; . scripts/lib/stack/copies.sh; start; scratch
 			 stamp_for patches/small/one.patch')
 	sed -e "1a Backport-Of: $stamp" -e 's/^+one/+seven/' \
 	    -e 's/^Because/[ Linux 7.3: it\n  differs. ]\n\n&/' patches/small/one.patch \
-	    >backports/7.3/small/one.patch
+	    >kernels/7.3/small/one.patch
 	small_kernel
 	unset BASE
 	refused 'Add BASE=7.3' make mail SERIES=newer

@@ -41,14 +41,21 @@ ask()
 	done
 }
 
-@test "an unknown key or series in a base is named" {
-	cp scripts/bases/toy.base clean
-	echo 'prerequisite = a' >>scripts/bases/toy.base
-	refused "toy.base: unknown key 'prerequisite'" make -s list
-	for key in prerequisites supports provides; do
-		{ cat clean; echo "$key = b"; } >scripts/bases/toy.base
-		refused "names the unknown series 'b'" make -s list
+@test "an unknown key in a base, or word in a stack, is named" {
+	cp kernels/toy/stack clean
+	for fault in "b|names the unknown series 'b'" "b always|unknown series 'b'" \
+		     "b upstream|unknown series 'b'" "a replaces b|unknown series 'b'" \
+		     "a allways|cannot use 'allways' after a" "backpressure|names backpressure twice"; do
+		{ cat clean; echo "${fault%|*}"; } >kernels/toy/stack
+		refused "${fault#*|}" make -s list
 	done
+	echo a >kernels/toy/stack
+	echo 'needs = backpressure' >patches/a/manifest
+	refused 'a needs backpressure, which Linux toy does not list' make -s list SERIES=a
+	echo 'follows = none' >>kernels/toy/base
+	refused 'kernels/toy/base follows an unknown kernel' make -s list
+	echo 'prerequisite = a' >>kernels/toy/base
+	refused "kernels/toy/base: unknown key 'prerequisite'" make -s list
 }
 
 @test "a test can be limited to configs" {
@@ -65,6 +72,7 @@ ask()
 
 @test "the manifests give the names, and the tree of a posting" {
 	printf '%s\n' 'name = main' 'tree = net' >patches/manifest
+	echo main >kernels/toy/stack
 	printf 'Toy\n\nA toy series.\n' >cover-letter.txt
 	make mbox
 	grep -F '[PATCH net 1/2] one' out/main.mbox
@@ -74,7 +82,7 @@ ask()
 	cd "$REAL"
 	names=$(BASE=7.2 ask 'echo "$KERNEL_SERIES"' | tr ' ' '\n' | grep -e -)
 	[ -n "$names" ]
-	run grep -rnF "$names" scripts --exclude=doctor --exclude-dir=bases
+	run grep -rnF "$names" scripts --exclude=doctor
 	[ "$status" -eq 1 ]
 }
 

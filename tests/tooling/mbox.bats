@@ -48,7 +48,7 @@ first_id()
 	[ "$(grep -cxF "In-Reply-To: <$(first_id "$MBOX")>" "$MBOX")" -eq 5 ]
 	[ "$(grep '^Message-Id: ' "$MBOX" | sort -u | wc -l)" -eq 6 ]
 	[ "$(grep -E '^(base-commit|prerequisite-patch-id|Signed-off-by):' "$MBOX")" = \
-	  "base-commit: $(sed -n 's/^commit = //p' scripts/bases/net-next.base)" ]
+	  "base-commit: $(sed -n 's/^commit = //p' kernels/net-next/base)" ]
 	git -C "$K" am --empty=drop "$MBOX"
 	has_five
 	[[ $(<"$MBOX") == *"$(git -C "$K" diff --stat=72 origin/main)"* ]]

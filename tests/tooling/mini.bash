@@ -12,13 +12,38 @@ in_real()
 		bash -c ". \"\$0/scripts/lib/start.sh\"; start; cd \"\$0\"; $1" "$REAL"
 }
 
+# mini_base REAL NAME FOLDER: make that git tree from a real base, and pin it as NAME in
+# the project of this file.
+mini_base()
+{
+	local src file kernel=$BATS_FILE_TMPDIR/project/kernels/$2
+
+	# shellcheck disable=SC2016
+	src=$(REAL_BASE=$1 in_real 'scripts/tree --base >/dev/null; echo "$BASE_DIR/src"')
+	mkdir -p "$3" "$kernel"
+	{
+		printf '%s\n' Kbuild Makefile MAINTAINERS scripts/get_maintainer.pl .gitattributes \
+			Documentation/process/coding-assistants.rst tools/testing/selftests/Makefile \
+			drivers/vhost/vhost.h include/net/sch_generic.h include/linux/slab.h
+		grep -rhoP --include='*.patch' '^--- a/\K.*' "$REAL"/{patches,kernels}
+	} | sort -u | while read -r file; do
+		[ ! -f "$src/$file" ] || (cd "$src" && cp --parents "$file" "$3")
+	done
+	git -C "$3" init -qb main
+	git -C "$3" add -f .
+	git -C "$3" commit -qm base
+	cp "$REAL/kernels/$1/stack" "$kernel"
+	{
+		grep -vE '^(package|version|sha256) ' "$REAL/kernels/$1/base"
+		printf 'url = %s\ncommit = %s\nmegabytes = 1\n' "$3" "$(git -C "$3" rev-parse HEAD)"
+	} >"$kernel/base"
+}
+
 mini_setup_file()
 {
-	local template=$BATS_FILE_TMPDIR/project src file
+	local template=$BATS_FILE_TMPDIR/project
 
 	export REAL_CACHE=${CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/tun-backpressure}
-	# shellcheck disable=SC2016
-	src=$(in_real 'scripts/tree --base >/dev/null; echo "$BASE_DIR/src"')
 	export MINI=$BATS_FILE_TMPDIR/mini CACHE_DIR=$BATS_FILE_TMPDIR/cache BASE=mini
 	export GIT_CONFIG_GLOBAL=$BATS_FILE_TMPDIR/gitconfig GIT_CONFIG_NOSYSTEM=1
 	unset SERIES CONFIG KDIR BRANCH V RFC SIGNOFF REPLIES GIT_URL MAKEFLAGS MAKELEVEL
@@ -26,23 +51,10 @@ mini_setup_file()
 	git config --global user.name Tester
 	git config --global user.email tester@example.org
 
-	mkdir "$template" "$MINI"
+	mkdir "$template"
 	cp -r "$REAL"/{Makefile,MAINTAINERS.snippet,cover-letter.txt,series} \
-	      "$REAL"/{patches,scripts,selftests} "$template"
-	rm "$template"/scripts/bases/6.*.base
-	{
-		printf '%s\n' Kbuild Makefile MAINTAINERS scripts/get_maintainer.pl .gitattributes \
-			Documentation/process/coding-assistants.rst tools/testing/selftests/Makefile
-		grep -rhoP --include='*.patch' '^--- a/\K.*' "$template/patches"
-	} | sort -u | while read -r file; do
-		[ ! -f "$src/$file" ] || (cd "$src" && cp --parents "$file" "$MINI")
-	done
-	git -C "$MINI" init -qb main
-	git -C "$MINI" add -f .
-	git -C "$MINI" commit -qm base
-	printf 'url = %s\ncommit = %s\nmegabytes = 1\nprerequisites = fixes-7.2\n' \
-	       "$MINI" "$(git -C "$MINI" rev-parse HEAD)" \
-	       >"$template/scripts/bases/mini.base"
+	      "$REAL"/{kernels,patches,scripts,selftests} "$template"
+	mini_base 7.2 mini "$MINI"
 	"$template/scripts/tree" >/dev/null
 }
 

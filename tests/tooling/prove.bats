@@ -9,7 +9,7 @@ setup()
 {
 	mkdir "$BATS_TEST_TMPDIR/a project"
 	cd "$BATS_TEST_TMPDIR/a project" || return
-	cp -r "$BATS_TEST_DIRNAME"/../../{scripts,models,patches} .
+	cp -r "$BATS_TEST_DIRNAME"/../../{kernels,scripts,models,patches} .
 	unset BASE SERIES CONFIG
 }
 

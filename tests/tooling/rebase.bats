@@ -33,12 +33,15 @@ in_edit()
 
 @test "moved context is merged, and what is upstream is reported" {
 	git -C "$K" am "$PROJECT"/patches/fixes-7.2/0001-*
-	change include/uapi/linux/if_tun.h '/define IFF_NAPI_FRAGS/s,$, /* moved */,'
-	refused conflicts make apply KDIR="$K"
+	change include/uapi/linux/if_tun.h '/without carrier/s,$, /* moved */,'
+	run make -s apply KDIR="$K" BRANCH=merged
+	[[ $output == *"Merged three ways: $(patch_file 1)"*'Applied 7 patches'* ]]
+	git -C "$K" checkout -q -
 	run make -s rebase KDIR="$K"
 	[[ $output == *'In the tree already: patches/fixes-7.2/0001-'* ]]
 	[[ $output == *"Merged three ways: $(patch_file 1)"*'7 of 8 patches'* ]]
 	make apply KDIR="$K"
+	git -C "$K" diff --exit-code merged
 	grep -q moved "$K/include/uapi/linux/if_tun.h"
 	grep -q IFF_BACKPRESSURE "$K/include/uapi/linux/if_tun.h"
 }
@@ -69,6 +72,35 @@ in_edit()
 	change $DOC '1,$c rewritten'
 	run make -s rebase KDIR="$K"
 	[[ $status -eq 0 && $output == *"Applied the copy in rebased/ of: $(patch_file 5)"* ]]
+}
+
+@test "a resolution with conflict markers is refused, and can be mended" {
+	change $DOC '1,$c rewritten'
+	refused "Resolve $DOC there" make rebase KDIR="$K"
+	in_edit add -u
+	in_edit am --continue
+	refused "the resolution of $(patch_file 5) has the conflict marker" make rebase KDIR="$K"
+	[ ! -e "rebased/$(patch_file 5)" ]
+	echo resolved >edit/rebase/$DOC
+	in_edit commit -qa --amend --no-edit
+	make rebase KDIR="$K"
+	sed -i 's/^+resolved/+>>>>>>> theirs/' "rebased/$(patch_file 5)"
+	refused "rebased/$(patch_file 5) has the conflict marker" make apply KDIR="$K"
+}
+
+@test "a conflict that rerere knows is not asked again, and no backup is left to commit" {
+	change $DOC '1,$c rewritten'
+	refused "Resolve $DOC there" make rebase KDIR="$K"
+	echo resolved >edit/rebase/$DOC
+	in_edit add -u
+	in_edit am --continue
+	make rebase KDIR="$K"
+	sed -i '0,/^$/s//\nMore words.\n/' "$(patch_file 5)"
+	run make -s rebase KDIR="$K"
+	[[ $status -eq 0 && $output == *"Resolved as you did before: $(patch_file 5)"* ]]
+	[ "$(find rebased -type f)" = "rebased/$(patch_file 5)" ]
+	grep -x 'More words.' "rebased/$(patch_file 5)"
+	grep -x +resolved "edit/.replaced/rebased/$(patch_file 5)"
 }
 
 @test "an aborted conflict is opened again, and a patch can be dropped" {

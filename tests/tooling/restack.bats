@@ -65,7 +65,7 @@ resolve()
 
 @test "that works after a refresh of the one series, even from an empty cache" {
 	change backpressure 's/^b$/B/'
-	make refresh
+	make refresh SERIES=backpressure
 	refused 'make refresh SERIES=all' make edit SERIES=top
 	make clean-cache
 	rm -rf edit/backpressure
@@ -102,6 +102,20 @@ resolve()
 	unchanged
 }
 
+@test "a conflict marker that was committed is not written" {
+	change backpressure 's/^e$/E/'
+	refused conflicts make refresh SERIES=all
+	git -C edit/middle add -u
+	git -C edit/middle am --continue
+	refused "the commit 'middle' in edit/middle has the conflict marker" make refresh SERIES=all
+	unchanged
+}
+
+@test "any other target says once what an interrupt has left" {
+	interrupt tee '*' make
+	[ "$(grep -c '^Interrupted. Only out/ and the cache' said)" -eq 1 ]
+}
+
 @test "work on two series at once survives their conflict" {
 	change middle 's/^a$/mine/'
 	change backpressure 's/^e$/E/'
@@ -111,23 +125,14 @@ resolve()
 	[ "$(words)" = 'mine b c d middle E f top' ]
 }
 
-# interrupted PROGRAM PATTERN: press Ctrl-C whenever it gets such arguments.
-interrupted()
-{
-	mkdir -p bin
-	printf '#!/bin/sh\ncase "$*" in %s) touch "%s/pressed"; kill -INT 0 ;; esac\nexec %s "$@"\n' \
-	       "$2" "$PWD" "$(command -v "$1")" >"bin/$1"
-	chmod +x "bin/$1"
-	PATH=$PWD/bin:$PATH setsid -w env --default-signal=INT make refresh SERIES=all || true
-	rm pressed "bin/$1"
-}
-
 @test "Ctrl-C leaves all of a refresh or none" {
 	change backpressure 's/^b$/B/'
 	git -C edit/backpressure commit -q --amend -m renamed
-	interrupted git '*--3way*'
+	interrupt git '*--3way*' make refresh SERIES=all
+	grep '^Interrupted. No patch file was changed' said
 	unchanged
-	interrupted mv '*.new*'
+	interrupt mv '*.new*' make refresh SERIES=all
+	grep -x 'wrote series' said
 	grep -x 0003-renamed.patch series
 	[ "$(words)" = 'a B c d middle e f top' ]
 	SERIES=all scripts/refresh --check

@@ -75,7 +75,7 @@ save_base64_crlf() { encoded base64 sh -c "sed 's/\$/\r/' | base64"; }
 @test "a clone with core.autocrlf=true works" {
 	cp "$BATS_TEST_DIRNAME/../../.gitattributes" .
 	git init -q
-	git add Makefile .gitattributes scripts series patches
+	git add Makefile .gitattributes scripts series kernels patches
 	git commit -qm project
 	git clone -q -c core.autocrlf=true . ../clone
 	cd ../clone

@@ -29,7 +29,7 @@ add_series()
 	add_series middle backpressure
 	add_series fixes ''
 	rm patches/fixes/cover-letter.txt
-	echo 'prerequisites = fixes' >>scripts/bases/toy.base
+	sed -i '1i fixes always' kernels/toy/stack
 	expected=$(printf '%s\n' patches/fixes/a.patch "$clean" \
 			  patches/middle/a.patch patches/a-top/a.patch)
 	[ "$(make -s list SERIES=a-top)" = "$expected" ]

@@ -18,8 +18,8 @@ setup()
 {
 	mini_setup
 	mkdir patches/steps
-	printf '%s\n' 'base = mini' 'replaces = selftests' 'needs = backpressure' \
-		>patches/steps/manifest
+	echo 'needs = backpressure' >patches/steps/manifest
+	sed -i '/^selftests/a steps replaces selftests' kernels/mini/stack
 	printf 'Steps\n\nSome steps.\n' >patches/steps/cover-letter.txt
 	make edit SERIES=steps
 	git -C $EDIT sparse-checkout disable

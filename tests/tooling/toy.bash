@@ -17,9 +17,10 @@ toy_setup()
 	export CACHE_DIR=$BATS_TEST_TMPDIR/cache BASE=toy
 	unset SERIES CONFIG GIT_URL MAKEFLAGS MAKELEVEL
 
-	mkdir -p "$PROJECT/patches" "$UPSTREAM"
+	mkdir -p "$PROJECT"/{patches,kernels/toy} "$UPSTREAM"
 	cp -r "$root/Makefile" "$root/scripts" "$PROJECT"
-	rm "$PROJECT"/scripts/bases/*
+	echo toy >"$PROJECT/kernels/default"
+	printf '%s\n' backpressure '*' >"$PROJECT/kernels/toy/stack"
 	sed -i -E '/^(options|without) /d' "$PROJECT"/scripts/arch/*
 	echo CONFIG_TOY=y >"$PROJECT/scripts/configs/plain.config"
 
@@ -29,7 +30,7 @@ toy_setup()
 	toy_git add .
 	toy_git commit -qm base
 	printf 'url = %s\ncommit = %s\nmegabytes = 1\n' "$UPSTREAM" \
-	       "$(toy_git rev-parse HEAD)" >"$PROJECT/scripts/bases/toy.base"
+	       "$(toy_git rev-parse HEAD)" >"$PROJECT/kernels/toy/base"
 
 	toy_patch one
 	toy_patch two

@@ -12,7 +12,7 @@ on_this_machine()
 # The bases that have backpressure of their own.
 peers()
 {
-	bases_with provides
+	bases_with upstream
 }
 
 # kernels_parse WORDS: each is a name or a folder, perhaps after "LABEL=".

@@ -1,69 +1,59 @@
 # SPDX-License-Identifier: GPL-2.0
-# The base: its data file, and its git repository in the cache.
+# The base: what its folder in kernels/ says, and its git repository in the cache.
 . "${BASH_SOURCE%/*}/arch.sh"
 
-BASE_KEYS=(package version suites sha256 release-url fallback-suites url commit
-	   megabytes prerequisites provides supports backport-of port-of omits
-	   options stock-kernel stock-kernel-13 module-patches module-fixes
-	   lacks requires early-fixes)
+# The folder of each series, by name
+declare -gA FOLDER
 
-# base_field BASE KEY: one value of a base's file, or nothing.
+# base_field BASE KEY: one value of its file "base", or the names that have that
+# role in its stack.
 base_field()
 {
 	value "base/$1" "$2"
 }
 
-# bases_with KEY: every base whose file sets it.
+# bases_with KEY: every base that has such a value, oldest first.
 bases_with()
 {
 	local name
 
-	for name in $(stems "$ROOT/scripts/bases" .base); do
-		[ -z "${VALUES[base/$name/$1]}" ] || echo "$name"
+	# shellcheck disable=SC2153 # load_kernels sets it
+	for name in $BASES; do
+		[ -z "${VALUES[base/$name/$1]:-}" ] || echo "$name"
 	done
 }
 
-home_base()
+# base_dir NAME: its place in the cache. There "git" is a bare repository whose tag
+# "base" is the pristine source, and "src" holds the same files.
+base_dir()
 {
-	echo "${VALUES[base/$1/backport-of]:-${VALUES[base/$1/port-of]}}"
-}
-
-load_bases()
-{
-	local name tree=${BASE_TREE:-}
-
-	for name in $(stems "$ROOT/scripts/bases" .base); do
-		read_keys "$ROOT/scripts/bases/$name.base" "base/$name" "${BASE_KEYS[@]}"
-	done
-	switch_base "$BASE"
-	[ -z "$tree" ] || use_tree "$tree"
+	echo "$CACHE_DIR/bases/$1-$(for key in version sha256 commit; do base_field "$1" "$key"; done | digest)"
 }
 
 # switch_base NAME: set BASE and the BASE_ variables. Downloads nothing.
-# In BASE_DIR, "git" is a bare repository whose tag "base" is the pristine
-# source, and "src" holds the same files.
 # shellcheck disable=SC2034 # for the other libraries
 switch_base()
 {
-	local key
+	local file
 
 	unset BASE_TREE
 	BASE=$1
 	# For messages, and for the names of logs
 	BASE_TITLE="Linux $BASE" BASE_LABEL=$BASE$ARCH_SUFFIX
-	choose_stem BASE "$ROOT/scripts/bases" .base
-	BASE_DIR=$CACHE_DIR/bases/$BASE-$(for key in version sha256 commit; do
-		base_field "$BASE" "$key"
-	done | digest)
-	BASE_PREREQUISITES=${VALUES[base/$BASE/prerequisites]}
-	BASE_PROVIDES=${VALUES[base/$BASE/provides]}
-	BASE_SUPPORTS=${VALUES[base/$BASE/supports]}
-	BASE_ORIGIN=${VALUES[base/$BASE/backport-of]}
-	# The base that the patches are written for, if this one may have copies.
-	BASE_HOME=$(home_base "$BASE")
+	# shellcheck disable=SC2086 # names
+	choose BASE $BASES
+	BASE_DIR=$(base_dir "$BASE")
+	# The base whose patches this one takes, and the same if this is a backport
+	BASE_HOME=${VALUES[base/$BASE/follows]} BASE_ORIGIN=
+	[ "${VALUES[base/$BASE/backport]}" != yes ] || BASE_ORIGIN=$BASE_HOME
 	# Options for git am, which leave out what the base "omits".
 	BASE_OMIT=()
-	for key in ${VALUES[base/$BASE/omits]}; do BASE_OMIT+=("--exclude=$key"); done
+	for file in ${VALUES[base/$BASE/omits]}; do BASE_OMIT+=("--exclude=$file"); done
+	# Two kernels may each have a series of one name.
+	for file in "$QUEUE/${VALUES[base/$BASE/folder]}"/*/series; do
+		file=${file#"$QUEUE"/} file=${file%/*}
+		FOLDER[${file##*/}]=$file
+	done
 }
 
 # use_tree PATH: the source is a copy of that git tree's, and $BASE says only which

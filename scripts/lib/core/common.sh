@@ -7,17 +7,40 @@ start_shell()
 	set -euo pipefail
 	shopt -s inherit_errexit nullglob
 	export LC_ALL=C.UTF-8 PATH=$PATH:/usr/sbin:/sbin
+	# Only the script that make runs speaks, and not those that it runs in turn.
+	[ -z "${MAKELEVEL:-}" ] ||
+		on_interrupt "Only out/ and the cache were written to. Run it again: it repairs what is half done."
 	# The kernel's make must not inherit ours, nor git the caller's settings.
 	unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES CDPATH
 	unset GIT_{DIR,WORK_TREE,INDEX_FILE,DIFF_OPTS,EXTERNAL_DIFF}
 	# The scripts' own variables, which they may read before they set them.
-	unset COMMITTER FAILED OBJ PASSED QUEUE STEP_LINES SUITE_ARCH TARGET
+	unset COMMITTER FAILED OBJ PASSED QUEUE STEP_LINES SUITE_ARCH
 
 	ROOT=$(cd "${BASH_SOURCE%/*}/../../.." && pwd -P)
 	OUT=$ROOT/out
 	CACHE_DIR=$(realpath -m -- \
 		"${CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/tun-backpressure}")
 	export CACHE_DIR
+}
+
+# on_interrupt STATE: what Ctrl-C says from now on.
+on_interrupt()
+{
+	local words="Interrupted. $1"
+
+	# shellcheck disable=SC2064 # the text is quoted
+	trap "printf '\\n%s\\n' ${words@Q} >&2; exit 130" INT
+}
+
+# uninterrupted COMMAND...: from here on, no signal stops this script. The command gets
+# a process group of its own, for git drops its locks even at a signal that is ignored.
+uninterrupted()
+{
+	trap '' INT TERM HUP PIPE
+	set -m
+	"$@" </dev/null &
+	set +m
+	wait $!
 }
 
 say()

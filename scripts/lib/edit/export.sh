@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-# Writing $SERIES to its files in $QUEUE. The caller sets "drafts" to patches
-# that give the messages, "commits" to the result of each, and "bottom" to what
-# they sit on. $SCRATCH/changed lists the files that were written or removed.
-# shellcheck disable=SC2154 # the caller's
+# Writing $SERIES to its files in $QUEUE. A STEP is "COMMIT DRAFT": the result of a
+# patch, and a patch file that gives its message. MERGED is "yes" if git am made the
+# drafts, and so left their notes out. $SCRATCH/changed lists the files that were
+# written or removed.
 . "${BASH_SOURCE%/*}/../stack/copies.sh"
 . "${BASH_SOURCE%/*}/generate.sh"
 
@@ -15,8 +15,8 @@ essence()
 			 /^---$/,/^diff --git / { /^(---)?$/d }' "$1"
 }
 
-# update NEW FILE
-update()
+# update_file NEW FILE
+update_file()
 {
 	[ ! -f "$2" ] || ! cmp -s <(essence "$1") <(essence "$2") || return 0
 	install -D -m 644 "$1" "$2"
@@ -36,11 +36,11 @@ fields()
 	for file in "${@:2}"; do patch_field "$file" "$1"; done
 }
 
-# Set former[i] to the present file that draft i descends from: the one with
-# its subject, or else with its date, or else in its place.
-find_former()
+# formers COUNT DRAFT... FILE...: a line for each of the drafts, with the file that it
+# descends from, if any: the one with its subject, or else its date, or else its place.
+formers()
 {
-	local field i j old new
+	local drafts=("${@:2:$1}") present=("${@:$1+2}") field i j old new former=()
 	local -A taken=()
 
 	for field in Subject Date place; do
@@ -55,47 +55,58 @@ find_former()
 			done
 		done
 	done
+	for i in "${!drafts[@]}"; do echo "${former[i]:-}"; done
 }
 
-write_originals()
+# with_tests BOTTOM STEP...: print the steps, with the tests as selftests/ has them.
+with_tests()
 {
-	local folder=${FOLDER[$SERIES]} present=() former=() new=() names=()
-	local list i commit=$bottom notes headers file
+	local commit=$1 step
 
+	for step in "${@:2}"; do
+		if carries_tests "$SERIES"; then commit=$(carry "${step%% *}" "$commit"); else commit=${step%% *}; fi
+		echo "$commit ${step#* }"
+	done
 	if [ -f "$(recipe_of "$SERIES")" ]; then
-		[ ${#commits[@]} -eq 0 ] || commit=${commits[-1]}
-		drafts+=("$(recipe_of "$SERIES")")
-		commits+=("$(generate "$SERIES" "$commit")")
+		commit=$(generate "$SERIES" "$commit")
+		echo "$commit $(recipe_of "$SERIES")"
 	elif carries_tests "$SERIES"; then
-		for i in "${!commits[@]}"; do
-			commit=$(carry "${commits[i]}" "$commit")
-			commits[i]=$commit
-		done
 		need_all_carried "$SERIES" "$commit"
 	fi
+}
+
+# write_originals MERGED BOTTOM STEP...
+write_originals()
+{
+	local folder=${FOLDER[$SERIES]} present=() former=() new=() names=() steps drafts
+	local list i commit=$2 notes headers context file
+
+	lines steps with_tests "${@:2}"
+	drafts=("${steps[@]#* }")
 	[ ${#drafts[@]} -gt 0 ] ||
 		die "the series $SERIES would have no patch" \
 		    "Run 'make edit SERIES=$SERIES', and commit one."
 	list=$(series_file "$SERIES" series)
 	touch "$list"
 	[ -z "$(entries "$list")" ] || lines present series_patches "$SERIES"
-	find_former
+	lines former formers ${#drafts[@]} "${drafts[@]}" "${present[@]}"
 
-	commit=$bottom
 	for i in "${!drafts[@]}"; do
 		notes='' headers=''
 		[ -z "${former[i]:-}" ] || headers=$(patch_headers "${former[i]}")
-		[[ -z ${former[i]:-} || ! -e $EDIT/.git/merged ]] ||
+		[[ -z ${former[i]:-} || $1 == no ]] ||
 			notes=$(patch_notes "${drafts[i]}" | grep -a '' || patch_notes "${former[i]}")
-		commit=$(commit_as "${drafts[i]}" "${commits[i]}" "$commit" "$notes")
-		new[i]=$(format_commit "$commit" $((i + 1)) "$SCRATCH/new-$BASE-$SERIES" "$headers")
+		context=$(sed -n 's/^Context-Lines: *\([1-9]\) *$/\1/Ip' <<<"$headers")
+		commit=$(commit_as "${drafts[i]}" "${steps[i]%% *}" "$commit" "$notes")
+		new[i]=$(format_commit "$commit" $((i + 1)) "$SCRATCH/new-$BASE-$SERIES" "$headers" \
+			 ${context:+"-U$context" --stat=72 --summary})
 		names[i]=$folder/${new[i]##*/}
 	done
 	[ "$(fields Subject "${drafts[@]}")" != "$(fields Subject "${present[@]}")" ] ||
 		names=("${present[@]}")
 
 	for i in "${!names[@]}"; do
-		update "${new[i]}" "${names[i]}"
+		update_file "${new[i]}" "${names[i]}"
 		file=${former[i]:-}
 		echo "${names[i]#"$folder"/} ${file#"$folder"/}"
 		[ "${file:-${names[i]}}" = "${names[i]}" ] || rename_copies "$file" "${names[i]}"
@@ -114,37 +125,39 @@ rename_copies()
 {
 	local copy
 
-	for copy in backports/*/"$SERIES/${1##*/}"; do
-		update "$copy" "${copy%/*}/${2##*/}"
+	for copy in {kernels,"$OLD_COPIES"}/*/"$SERIES/${1##*/}"; do
+		[ ! -f "${copy%/*}/series" ] || continue
+		update_file "$copy" "${copy%/*}/${2##*/}"
 		discard "$copy"
 	done
 }
 
+# write_copies MERGED BOTTOM STEP...
 write_copies()
 {
-	local originals parent=$bottom i original copy made note
+	local parent=$2 steps=("${@:3}") originals written i draft commit original copy made note
 
 	lines originals original_patches "$SERIES"
-	[ ${#drafts[@]} -eq ${#written[@]} ] ||
+	lines written written_patches "$SERIES"
+	[ ${#steps[@]} -eq ${#written[@]} ] ||
 		die "a backport has the patches of its original, no more and no fewer" \
-		    "Add or drop patches with BASE=$BASE_HOME."
-	for i in "${!drafts[@]}"; do
-		original=${originals[i]}
+		    "Add or drop patches with BASE=$(home_base "$SERIES")."
+	for i in "${!steps[@]}"; do
+		original=${originals[i]} commit=${steps[i]%% *} draft=${steps[i]#* }
 		copy=$(copy_of "$SERIES" "$original")
-		[[ ${drafts[i]} != /* || -e $EDIT/.git/merged ||
-		   $(said "${drafts[i]}") == "$(said "$original")" ]] ||
+		[[ $draft != /* || $1 == yes || $(said "$draft") == "$(said "$original")" ]] ||
 			die "the message of patch $((i + 1)) is not that of $original" \
 			    "A copy adds only a first paragraph: [ Linux $BASE: what differs ]"
-		if made=$(commit_of "$parent" "$original" 2>/dev/null) &&
-		   base_git diff-tree --quiet "$made" "${commits[i]}"; then
+		if made=$(commit_of "$parent" "$(inherited "$SERIES" "$original")" 2>/dev/null) &&
+		   base_git diff-tree --quiet "$made" "$commit"; then
 			discard "$copy"
 		else
-			note=$(note_of "${drafts[i]}")
-			made=$(commit_as "$original" "${commits[i]}" "$parent" '' "${note:-$(context_note)}")
+			note=$(note_of "$draft")
+			made=$(commit_as "$original" "$commit" "$parent" '' "${note:-[ Linux $BASE$SAME_LOGIC}")
 			made=$(format_commit "$made" 1 "$SCRATCH/copy" \
 				"$(patch_headers "$original"; echo "Backport-Of: $(stamp_for "$original")")")
-			update "$made" "$copy"
+			update_file "$made" "$copy"
 		fi
-		parent=${commits[i]}
+		parent=$commit
 	done
 }

@@ -188,7 +188,7 @@ first_selftests()
 # but each in the patch that it is a test of.
 carries_tests()
 {
-	[ -n "${VALUES[$1/replaces]}" ] && among "$(first_selftests)" "${VALUES[$1/replaces]}"
+	has_role "$1" replaces && [[ $1 != "$(first_selftests)" && $(stand_in "$(first_selftests)") == "$1" ]]
 }
 
 # programs_added PARENT COMMIT

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-# Fitting patches to the user's tree, once that is the base. Call these from
-# $ROOT, with $SCRATCH.
+# Fitting patches to the user's tree, once that is the base. Every target that takes
+# KDIR does it here. Call these from $ROOT, with $SCRATCH.
 #
-# Every patch gives one commit, as on a pinned base. It is an empty one if the
-# patch is not applied.
+# The result is a line "HOW COMMIT PATCH" for each patch. The commit is an empty one if
+# the patch is not applied, so that every patch gives one, as on a pinned base.
 . "${BASH_SOURCE%/*}/rebased.sh"
 
 fit_git()
@@ -11,120 +11,147 @@ fit_git()
 	GIT_INDEX_FILE=$SCRATCH/fit.index base_git "$@"
 }
 
-# as_pinned PATCH...: write the last to $SCRATCH/pinned.patch as it is on the
-# pinned base, and copy here the files that it changes there. A merge needs them.
+# fit_apply FILE OPTION...: to the index.
+fit_apply()
+{
+	mail_part "$1" diff | fit_git apply --cached --whitespace=nowarn "${BASE_OMIT[@]}" "${@:2}" 2>/dev/null
+}
+
+# as_pinned PATCH...: print a file with the last as it is on the pinned base, and copy
+# here the files that it changes there. A merge needs them.
 as_pinned()
 {
-	local here=$BASE_DIR/git
+	local here=$BASE_DIR/git BASE_DIR BASE_TITLE="Linux $BASE" commit
 
-	(
-		switch_base "$BASE"
-		fetch_base
-		commit=$(commit_of base "$@") || exit
-		base_git format-patch -1 --stdout --no-renames --full-index "$commit" >"$SCRATCH/pinned.patch"
-		base_git diff-tree -r --diff-filter=a "$commit^" "$commit" | cut -d' ' -f3 |
-			base_git pack-objects --quiet --stdout | plain_git --git-dir="$here" unpack-objects -q
-	)
+	BASE_DIR=$(base_dir "$BASE")
+	BASE_TREE='' fetch_base
+	commit=$(commit_of base "$@") || exit
+	base_git format-patch -1 --stdout --no-renames --full-index "$commit" >"$SCRATCH/$commit.patch"
+	base_git diff-tree -r --diff-filter=a "$commit^" "$commit" | cut -d' ' -f3 |
+		base_git pack-objects --quiet --stdout | plain_git --git-dir="$here" unpack-objects -q
+	echo "$SCRATCH/$commit.patch"
 }
 
-# original_of PATCH: what it is a copy of, or itself. An early point release may be
-# nearer to the kernel before it than to our base.
-original_of()
-{
-	local name=${1#"backports/$BASE/"}
-
-	if [ "$name" = "$1" ]; then echo "$1"; else echo "${FOLDER[${name%/*}]}/${1##*/}"; fi
-}
-
-is_prerequisite()
-{
-	# shellcheck disable=SC2086 # names
-	among "$1" "$(series_patches $BASE_PREREQUISITES)"
-}
-
-# fit_patch PARENT FILE PATCH...: FILE stands for the last patch. Print how it
-# went, and the result. A prerequisite that conflicts is most often a fix that the
-# tree has in another form.
+# fit_patch PARENT FILE PATCH...: FILE stands for the last patch. Print how it went, and
+# a commit or tree with the result. An early point release may be nearer to the kernel
+# before it than to our base, and so to the original of a copy.
 fit_patch()
 {
-	local parent=$1 file=$2 patch=${!#} how=present result=$1 original
-	shift 2
+	local parent=$1 file=$2 patch=${!#} other result
 
-	original=$(original_of "$patch")
+	need_no_markers "$file" "$file" "Finish that merge, or remove the file if it is in rebased/."
 	need_mail "$file"
+	other=$(original_of "$patch")
 	fit_git read-tree "$parent"
-	if dropped "$file" || kdir_has_subject "$patch" ||
-	   mail_part "$file" diff | fit_git apply --cached --check --reverse "${BASE_OMIT[@]}" 2>/dev/null; then
-		:
+	if is_dropped "$file" || kdir_has_subject "$patch" || fit_apply "$file" --check --reverse; then
+		echo "present $parent"
 	elif result=$(commit_of "$parent" "$file" 2>/dev/null); then
 		echo "applied $result"
-		return
-	elif [ "$original" != "$patch" ] && result=$(commit_of "$parent" "$original" 2>/dev/null); then
-		how=original
+	elif [[ $other != "$patch" && $patch != kernels/module/* ]] &&
+	     result=$(commit_of "$parent" "$other" 2>/dev/null); then
+		echo "original $result"
+	elif need_sound_diff "$file"; fit_apply "$file" -C2; then
+		echo "near $(fit_git write-tree)"
+	elif has_role "$patch" early-fix; then
+		# A merge would fetch the fix's own base, even for a tree that has it in another form.
+		echo "left-out $parent"
+	elif other=$(as_pinned "${@:3}") || exit; fit_apply "$other" --3way; then
+		result=$(fit_git write-tree)
+		if base_git diff-tree --quiet "$parent" "$result"; then echo "present $parent"; else echo "merged $result"; fi
+	elif other=$(resolution "$patch"); [ -n "$other" ] && ! is_dropped "$other" &&
+	     result=$(commit_of "$parent" "$other" 2>/dev/null); then
+		need_no_markers "$other" "$other" "Finish that merge, or remove the file."
+		echo "borrowed $result"
+	elif has_role "$(basename -- "${patch%/*}")" always; then
+		# Most often a fix that the tree has in another form
+		echo "left-out $parent"
 	else
-		as_pinned "$@"
-		if fit_git apply --cached --3way --whitespace=nowarn "$SCRATCH/pinned.patch" 2>/dev/null; then
-			result=$(fit_git write-tree)
-			base_git diff-tree --quiet "$parent" "$result" || how=merged
-		elif has_resolution "$patch" && result=$(commit_of "$parent" "rebased/$patch" 2>/dev/null); then
-			how=borrowed
-		elif is_prerequisite "$patch"; then
-			how=left-out result=$parent
-		else
-			echo "conflict $parent"
-			return
-		fi
+		echo "conflict $parent"
 	fi
-	result=$(commit_as "$patch" "$result" "$parent")
-	echo "$how $result"
 }
 
-# Print the tree's commit, with those of the base's early fixes that it lacks. Two
-# lines of context must match. A merge would fetch the fixes' own base, even for a
-# tree that has them in another form.
-mended_tree()
+# Print the patches of the series that the tree has whole, ours or its own. One by one, a
+# later patch would hide an earlier. What always goes underneath is for a kernel that is
+# getting the feature.
+patches_in_kdir()
 {
-	local commit patch
+	local names name patches
 
-	commit=$(base_git rev-parse base)
-	for patch in $(base_field "$BASE" early-fixes); do
-		[ -f "$patch" ] || die "there is no $patch" "Correct early-fixes in scripts/bases/$BASE.base."
-		fit_git read-tree "$commit"
-		mail_part "$patch" diff | fit_git apply --cached -C2 --whitespace=nowarn 2>/dev/null || continue
-		commit=$(commit_as "$patch" "$(fit_git write-tree)" "$commit") || exit
+	names=$(applied_series "$SERIES")
+	for name in $names; do
+		lines patches series_patches "$name"
+		if kdir_has_patches "${patches[@]}" || kdir_has_own "$name" ||
+		   { has_role "$name" always && kdir_has_own "$MAIN_SERIES"; }; then
+			printf '%s\n' "${patches[@]}"
+		fi
 	done
-	echo "$commit"
 }
 
-# fit_patches PATCH...: a line "HOW COMMIT PATCH" for each, up to the first whose
-# HOW is "conflict"; that one has its parent.
+# fit_patches START COUNT PATCH...: those after the first COUNT, which only say what
+# they sit on in the pinned base. Stop at the first whose HOW is "conflict".
 fit_patches()
 {
-	local commit how file memo i
+	local commit=$1 first=$(($2 + 1)) had how result file memo i
+	shift 2
 
-	commit=$(mended_tree) || exit
-	mkdir -p "$BASE_DIR/fit"
-	for ((i = 1; i <= $#; i++)); do
+	had=$(patches_in_kdir)
+	mkdir -p "$BASE_DIR/fitted"
+	for ((i = first; i <= $#; i++)); do
 		file=$(file_for_kdir "${!i}")
-		memo=$BASE_DIR/fit/$({ echo "$commit $BASE"; cat -- "$file" rebased/"${!i}"*; } | digest)
-		if [ ! -s "$memo" ]; then
-			fit_patch "$commit" "$file" "${@:1:i}" >"$SCRATCH/fitted"
-			mv "$SCRATCH/fitted" "$memo"
+		memo=$BASE_DIR/fitted/$({
+			echo "$commit $BASE ${BASE_OMIT[*]} ${VALUES[base/$BASE/always]} ${VALUES[base/$BASE/early-fix]}"
+			cat -- "$file" "$(original_of "${!i}")" "$(resolution "${!i}" | grep . || echo /dev/null)"
+		} | digest)
+		if grep -qxF -- "${!i}" <<<"$had"; then
+			how=present result=$commit
+		else
+			[ -s "$memo" ] || { fit_patch "$commit" "$file" "${@:1:i}" >"$SCRATCH/how"; mv "$SCRATCH/how" "$memo"; }
+			read -r how result <"$memo"
 		fi
-		read -r how commit <"$memo"
+		case $how in
+		conflict) echo "$how $commit ${!i}"; return ;;
+		applied) commit=$result ;;
+		*) commit=$(commit_as "${!i}" "$result" "$commit" ' ') ;;
+		esac
 		echo "$how $commit ${!i}"
-		[ "$how" != conflict ] || break
 	done
+}
+
+# fit_stack PATCH...: fit them to the tree, above those of the base's early fixes that it
+# lacks. Each of these has the HOW "added".
+fit_stack()
+{
+	local commit fixes patch how result
+
+	[ "$SERIES" = all ] || refuse_own "$SERIES" "Leave out BASE and SERIES. Nothing was changed."
+	commit=$(base_git rev-parse base)
+	fixes=$(early_fixes)
+	for patch in $fixes; do
+		result=$(fit_patch "$commit" "$patch" "$patch")
+		read -r how result <<<"$result"
+		[[ $how == applied || $how == near ]] || continue
+		commit=$(commit_as "$patch" "$result" "$commit" ' ')
+		echo "added $commit $patch"
+	done
+	fit_patches "$commit" 0 "$@"
 }
 
 # Filter those lines: tell of each patch that did not simply apply.
 tell_fit()
 {
 	sed -nE -e 's/^present [^ ]+ /In the tree already: /p' \
+	    -e 's/^added [^ ]+ /Added a fix that the tree lacks: /p' \
+	    -e 's/^near [^ ]+ /Applied with two lines of context: /p' \
 	    -e 's/^merged [^ ]+ /Merged three ways: /p' \
 	    -e 's/^original [^ ]+ /Applied the original in place of: /p' \
 	    -e 's/^borrowed [^ ]+ /Applied the copy in rebased\/ of: /p' \
 	    -e 's/^left-out [^ ]+ /Left out, as a prerequisite that conflicts: /p'
+}
+
+# Filter those lines: keep the patches that change the tree.
+taken()
+{
+	matching -vE '^(present|left-out) '
 }
 
 # fitted_commit LINES: the last of them, or fail.
@@ -134,8 +161,8 @@ fitted_commit()
 
 	read -r how commit patch <<<"${1##*$'\n'}"
 	[ "$how" != conflict ] ||
-		die "$patch conflicts with $KDIR" \
+		die "$patch conflicts with $BASE_TITLE; nothing there was changed" \
 		    "It is in its form for Linux $BASE; BASE=name chooses another." \
-		    "To resolve it: make rebase SERIES=$SERIES KDIR=$(printf %q "$KDIR")"
+		    "To resolve it: make rebase SERIES=$SERIES KDIR=$(printf %q "$BASE_TITLE")"
 	echo "$commit"
 }

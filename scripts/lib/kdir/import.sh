@@ -1,43 +1,33 @@
 # SPDX-License-Identifier: GPL-2.0
 # Making $KDIR the base. Its commits are copied into the cache, so the tree is
 # only read, and what was built in it or is not checked out does not matter.
-. "${BASH_SOURCE%/*}/../posting/target.sh"
+. "${BASH_SOURCE%/*}/inspect.sh"
 
-# kdir_lacks 'WORD FILE'
-kdir_lacks()
+# Print a git tree in $SCRATCH, made of those files of the folder $KDIR that the patches,
+# the choice of their form and a posting read. Call it from $ROOT.
+imported_files()
 {
-	kdir_git cat-file -e "HEAD:${1#* }" 2>/dev/null &&
-		! kdir_git grep -qw -e "${1%% *}" HEAD -- "${1#* }"
-}
+	local import=$SCRATCH/import file base key
 
-# Print the base whose form of the patches suits KDIR. Of the older kernels, it is
-# the one that lacks the most, and nothing that the tree has.
-form_for_kdir()
-(
-	scratch
-	cd "$ROOT" || exit
-	form=$(base_for_kdir) most=0
-	[ "$form" != "$BASE" ] || for base in $(bases_with lacks); do
-		lines lacking base_field "$base" lacks
-		# shellcheck disable=SC2154 # lines sets it
-		for line in "${lacking[@]}"; do kdir_lacks "$line" || continue 2; done
-		[ ${#lacking[@]} -le "$most" ] || form=$base most=${#lacking[@]}
+	mkdir "$import"
+	{
+		printf '%s\n' MAINTAINERS scripts/get_maintainer.pl Documentation/process \
+			.gitattributes .mailmap .get_maintainer.ignore
+		for base in $BASES; do
+			for key in has lacks requires; do base_field "$base" "$key"; done
+		done | sed 's/.*\s//'
+		touched_by patches/{,*/}*.patch {kernels,"$OLD_COPIES"}/*/*/*.patch
+	} | sort -u | while IFS= read -r file; do
+		[ ! -e "$KDIR/$file" ] || (cd "$KDIR" && cp -rL --parents -- "$file" "$import")
 	done
-	echo "$form"
-)
-
-need_recent_kdir()
-{
-	local line
-
-	line=$(base_field "$BASE" requires)
-	[ -z "$line" ] || ! kdir_lacks "$line" ||
-		die "$KDIR is too old: it has no ${line%% *}()" \
-		    "The oldest kernel that the series are made for is Linux $BASE."
+	plain_git -C "$import" init --quiet --template=
+	plain_git -C "$import" add --force .
+	plain_git -C "$import" commit --quiet --author='import <>' -m import
+	realpath "$import"
 }
 
-# Set RANGE_COMMITS to those of $RANGE, oldest first.
-read_range()
+# Print the commits of $RANGE, oldest first.
+range_commits()
 {
 	local list
 
@@ -48,10 +38,10 @@ read_range()
 	[ -n "$list" ] || die "RANGE='$RANGE' has no commit" "Put the older one first."
 	[ -z "$(kdir_git rev-list --merges -1 "$RANGE" --)" ] ||
 		die "RANGE='$RANGE' has a merge commit" "A series has none. Narrow the range, or rebase it."
-	mapfile -t RANGE_COMMITS <<<"$list"
-	kdir_git rev-parse -q --verify "${RANGE_COMMITS[0]}^" >/dev/null ||
+	kdir_git rev-parse -q --verify "${list%%$'\n'*}^" >/dev/null ||
 		die "the first commit of RANGE='$RANGE' has no parent in $KDIR" \
 		    "Narrow the range, or fetch more history with 'git fetch --deepen'."
+	echo "$list"
 }
 
 # copy_commits TOP COUNT: the tag "base" is COUNT commits below TOP.

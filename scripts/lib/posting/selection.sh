@@ -46,7 +46,7 @@ needed_series()
 
 	stack=$(applied_series "$1" | sed '$d') || exit
 	for name in $stack; do
-		among "$name" "$BASE_PREREQUISITES" || echo "$name"
+		has_role "$name" always || echo "$name"
 	done
 }
 
@@ -56,9 +56,9 @@ upstream_version()
 {
 	local base name
 
-	for base in $(bases_with provides); do
+	for base in $(bases_with upstream); do
 		for name; do
-			! among "$name" "$(base_field "$base" provides)" ||
+			! among "$name" "$(base_field "$base" upstream)" ||
 				{ echo "Linux $base already has its own version of $name"; return; }
 		done
 	done

@@ -1,29 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # $KDIR as the tree that a posting is for. Call these from $ROOT, with $SCRATCH.
-# $TARGET is its name in messages.
 . "${BASH_SOURCE%/*}/selection.sh"
-. "${BASH_SOURCE%/*}/../kdir/rebased.sh"
-
-# Point KDIR at a git tree made of those of its files that a posting reads.
-import_kdir()
-{
-	local import=$SCRATCH/import file
-
-	mkdir "$import"
-	{
-		printf '%s\n' MAINTAINERS scripts/get_maintainer.pl Documentation/process \
-			.gitattributes .mailmap .get_maintainer.ignore
-		for file in patches/{,*/}*.patch backports/*/*/*.patch; do
-			mail_part "$file" diff
-		done | LC_ALL=C sed -nE 's,^(--- a|\+\+\+ b)/,,p'
-	} | sort -u | while IFS= read -r file; do
-		[ ! -e "$KDIR/$file" ] || (cd "$KDIR" && cp -rL --parents -- "$file" "$import")
-	done
-	KDIR=$(realpath "$import")
-	plain_git -C "$KDIR" init --quiet --template=
-	plain_git -C "$KDIR" add --force .
-	plain_git -C "$KDIR" commit --quiet --author='import <>' -m import
-}
+. "${BASH_SOURCE%/*}/../kdir/fitter.sh"
 
 # kdir_has_posting NAME: our patches, and not someone's version of the feature.
 kdir_has_posting()
@@ -34,31 +12,10 @@ kdir_has_posting()
 	kdir_has_patches "${posted[@]}"
 }
 
-# Print the base whose form of the patches suits KDIR: the one that provides
-# what the tree has its own version of, or else $BASE.
-base_for_kdir()
-{
-	local base name
-
-	for base in $(bases_with provides); do
-		for name in $(base_field "$base" provides); do
-			kdir_has_symbol "$name" || continue 2
-			! kdir_has_posting "$name" || continue 2
-		done
-		echo "$base"
-		return
-	done
-	echo "$BASE"
-}
-
 refuse_if_present()
 {
-	if kdir_has_posting "$1"; then
-		die "$TARGET already has the series $1" "There is nothing to post."
-	elif kdir_has_symbol "$1"; then
-		die "$TARGET already has ${VALUES[$1/symbol]%% *}, and so its own version of $1" \
-		    "Post another series: see docs/posting.md."
-	fi
+	! kdir_has_posting "$1" || die "$BASE_TITLE already has the series $1" "There is nothing to post."
+	refuse_own "$1" "Post another series: see docs/posting.md."
 }
 
 # netdev's CI applies a posting to the tree as it is. A later series may hide an
@@ -79,44 +36,30 @@ need_earlier_postings()
 	done
 	# shellcheck disable=SC2086 # names
 	[ ${#missing[@]} -eq 0 ] || ! name=$(upstream_version $names) ||
-		die "$TARGET is too old to post $1 for: $name" \
+		die "$BASE_TITLE is too old to post $1 for: $name" \
 		    "Give KDIR a fresh clone of ${VALUES[$1/tree]}, and leave out BASE."
 	[ ${#missing[@]} -eq 0 ] ||
-		die "$TARGET lacks what $1 needs: ${missing[*]}" \
+		die "$BASE_TITLE lacks what $1 needs: ${missing[*]}" \
 		    "Post these first, in this order, and wait until the tree has them:" \
 		    "${missing[@]/#/  make mail SERIES=}"
 }
 
-# Let base_git work on KDIR's objects, with its HEAD as the tag "base". New
-# objects stay in $SCRATCH.
-kdir_as_base()
+# fit_posting PATCH...: print the commit, after kdir_as_base. Nothing goes underneath,
+# for netdev applies a posting to the tree as it is.
+fit_posting()
 {
-	BASE_DIR=$SCRATCH/target
-	plain_git init --quiet --bare --template= "$BASE_DIR/git"
-	ln -s "$KDIR" "$BASE_DIR/src"
-	ln -s "$(kdir_git rev-parse --path-format=absolute --git-path shallow)" "$BASE_DIR/git/shallow"
-	kdir_git rev-parse --path-format=absolute --git-path objects \
-		>"$BASE_DIR/git/objects/info/alternates"
-	base_git tag base "$(kdir_git rev-parse HEAD)"
-}
+	local below names fitted had
 
-# apply_to_kdir PATCH...: print the commit, after kdir_as_base.
-apply_to_kdir()
-{
-	local patch file why next="Run 'make rebase' with this KDIR, or give the BASE that is nearest to that tree."
-
-	base_sandbox "$(base_git rev-parse base)"
-	for patch; do
-		file=$(file_for_kdir "$patch")
-		why=$(sandbox_am "$file" "does not apply to $TARGET (with BASE=$BASE)" "$next" 2>&1) ||
-			break
-	done
-	[ -n "$why" ] || { sandbox_git rev-parse HEAD; return; }
-	{ ! dropped "$file" && ! kdir_has_patches "$patch"; } ||
-		die "$TARGET already has $patch" \
+	names=$(applied_series "$SERIES" | sed '$d')
+	# shellcheck disable=SC2086 # names
+	lines below posted_patches $names
+	fitted=$(fit_patches "$(base_git rev-parse base)" ${#below[@]} "${below[@]}" "$@")
+	had=$(sed -nE 's/^(present|left-out) [^ ]+ //p' <<<"$fitted")
+	[ -z "$had" ] ||
+		die "$BASE_TITLE already has ${had%%$'\n'*}" \
 		    "Give that patch the mail header 'Not-Posted: reason'."
-	say "$why"
-	exit 1
+	tell_fit <<<"$fitted" >&2
+	fitted_commit "$fitted"
 }
 
 # Print KDIR's HEAD, unless it is a commit that nobody else can have.

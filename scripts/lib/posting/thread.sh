@@ -37,7 +37,7 @@ base_lines()
 	# and no other, to the pinned one.
 	if [ "$1" = "$MAIN_SERIES" ]; then
 		commit=$(base_field "$(target_tree "$1")" commit)
-	elif [ -z "$BASE_PREREQUISITES$BASE_ORIGIN" ]; then
+	elif [ -z "$(base_field "$BASE" always)$BASE_ORIGIN" ]; then
 		commit=$(base_field "$BASE" commit)
 	fi
 	[ -z "$commit" ] || echo "base-commit: $commit"
@@ -56,7 +56,7 @@ message_of()
 	base_git log -1 --format=%B "$1" | if [ -n "$BASE_ORIGIN" ]; then
 		cat
 	else
-		LC_ALL=C awk -v note="[ Linux $BASE: " '
+		LC_ALL=C awk -v note='[ Linux ' '
 		NR == 3 && index($0, note) == 1 { skip = 1 }
 		!skip { print }
 		!NF { skip = 0 }'
@@ -129,19 +129,6 @@ format_thread()
 	[[ $first = 1 || -e $stem-cover-letter.patch ]] || mv "$stem"-* "$stem-cover-letter.patch"
 }
 
-# need_no_markers MAIL: in its text, or in the lines that it adds. In a page or a
-# message, seven "=" may underline a heading.
-need_no_markers()
-{
-	local line
-
-	line=$(LC_ALL=C awk '/^\+\+\+ / { page = /\.(rst|txt|md)$/ }
-		/^\+?(<<<<<<<|>>>>>>>|\|\|\|\|\|\|\|)( |$)/ || !page && /^\+=======$/ { print; exit }' "$1")
-	[ -z "$line" ] ||
-		die "the mail ${1##*/} has the conflict marker '${line#+}'" \
-		    "Finish that merge in the patch ('make edit'), its copy in rebased/, or the letter."
-}
-
 # finish_thread FOLDER BASE-LINES: end the first mail with those. Then make up for
 # what git and b4 get wrong: git names no charset for a diff, b4 0.12 crashes on
 # a folded From, and b4 takes any line that starts with "From " for the next mail.
@@ -149,7 +136,10 @@ finish_thread()
 {
 	local mails=("$1"/*.patch) mail
 
-	for mail in "${mails[@]}"; do need_no_markers "$mail"; done
+	for mail in "${mails[@]}"; do
+		need_no_markers "$mail" "the mail ${mail##*/}" \
+			"Finish that merge in the patch ('make edit'), its copy in rebased/, or the letter."
+	done
 	[ -z "$2" ] || printf '\n%s\n' "$2" >>"${mails[0]}"
 	perl -MMIME::QuotedPrint -0777 -i -pe '
 		my ($head, $body) = split /^\n/m, $_, 2;

@@ -16,45 +16,26 @@ sandbox_git()
 		  -c maintenance.auto=false "$@"
 }
 
-# new_sandbox SHALLOW: it has no objects yet. That file, if it exists, lists the
-# commits whose parents are missing.
-new_sandbox()
-{
-	rm -rf "$SCRATCH/sandbox"
-	plain_git init --quiet --template= "$SCRATCH/sandbox"
-	install -D /dev/null "$SCRATCH/sandbox/.git/info/sparse-checkout"
-	ln -s "$1" "$SCRATCH/sandbox/.git/shallow"
-}
-
 # base_sandbox COMMIT: one at that commit, which writes to the base's objects.
 base_sandbox()
 {
 	[ -e "$SCRATCH/sandbox/.git/rebase-apply" ] ||
 		[ "$(sandbox_git rev-parse HEAD 2>/dev/null)" != "$1" ] ||
 		[ ! "$SCRATCH/sandbox/.git/objects" -ef "$BASE_DIR/git/objects" ] || return 0
-	new_sandbox "$BASE_DIR/git/shallow"
+	rm -rf "$SCRATCH/sandbox"
+	plain_git init --quiet --template= "$SCRATCH/sandbox"
+	install -D /dev/null "$SCRATCH/sandbox/.git/info/sparse-checkout"
 	rm -r "$SCRATCH/sandbox/.git/objects"
-	ln -s "$BASE_DIR/git/objects" "$SCRATCH/sandbox/.git"
+	ln -s "$BASE_DIR"/git/{objects,shallow} "$SCRATCH/sandbox/.git"
 	sandbox_git checkout --quiet --detach "$1"
 }
 
 AM=(am --quiet --whitespace=nowarn --quoted-cr=strip)
 
-# sandbox_am PATCH CAUSE NEXT-STEP: apply it there with no fuzz, or die.
-sandbox_am()
-{
-	local why
-
-	need_mail "$1"
-	why=$(mail_part "$1" mail | sandbox_git "${AM[@]}" "${BASE_OMIT[@]}" 2>&1) && return
-	need_sound_diff "$1"
-	die "$1 $2" "$(sed -n '1 { s/^error: //; p }' <<<"$why")" "$3"
-}
-
 # commit_of COMMIT PATCH...: print that commit with the files applied.
 commit_of()
 {
-	local commit patch memo next="After a change below it, run 'make refresh SERIES=all'."
+	local commit patch memo why next="After a change below it, run 'make refresh SERIES=all'."
 
 	[ -z "$BASE_HOME" ] || next="Run 'make backport BASE=$BASE'."
 	commit=$(base_git rev-parse "$1") || exit
@@ -63,7 +44,12 @@ commit_of()
 		memo=$BASE_DIR/am/$({ echo "$commit" "${BASE_OMIT[@]}"; cat -- "$patch"; } | digest)
 		if [ ! -s "$memo" ]; then
 			base_sandbox "$commit" || exit
-			sandbox_am "$patch" "does not apply to Linux $BASE" "$next"
+			need_mail "$patch"
+			why=$(mail_part "$patch" mail | sandbox_git "${AM[@]}" "${BASE_OMIT[@]}" 2>&1) || {
+				need_sound_diff "$patch"
+				die "$patch does not apply to $BASE_TITLE" \
+				    "$(sed -n '1 { s/^error: //; p }' <<<"$why")" "$next"
+			}
 			sandbox_git rev-parse HEAD >"$SCRATCH/commit" || exit
 			mv "$SCRATCH/commit" "$memo"
 		fi
@@ -124,6 +110,25 @@ commit_with_notes()
 		commit=$(commit_as "$patch" "$step" "$commit") || exit
 	done
 	echo "$commit"
+}
+
+# merged_tree BASE OURS THEIRS FILE...: print OURS with what has changed in those files
+# from BASE to THEIRS, but for what conflicts.
+merged_tree()
+{
+	local -x GIT_INDEX_FILE=$SCRATCH/index
+	local file mode
+
+	base_git read-tree "$2"
+	for file in "${@:4}"; do
+		{ base_git cat-file blob "$1:$file" >"$SCRATCH/then" &&
+			base_git cat-file blob "$2:$file" >"$SCRATCH/own" &&
+			base_git cat-file blob "$3:$file" >"$SCRATCH/now"; } 2>/dev/null || continue
+		base_git merge-file --ours "$SCRATCH"/{own,then,now}
+		mode=$(base_git ls-files --stage -- "$file")
+		stage "$file" "${mode%% *}" <"$SCRATCH/own"
+	done
+	base_git write-tree
 }
 
 # format_commit COMMIT NUMBER FOLDER [HEADERS [OPTION...]]: write it as a patch,

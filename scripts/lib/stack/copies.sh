@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# The copies of patches in backports/$BASE/. Call these from $QUEUE.
+# The copies of patches in kernels/. Call these from $QUEUE.
 #
 # A copy is its original with another diff and two additions: a Backport-Of
 # header, the stamp, which is a digest of the original; and a note in brackets,
@@ -7,23 +7,12 @@
 . "${BASH_SOURCE%/*}/patch-file.sh"
 . "${BASH_SOURCE%/*}/series.sh"
 
-# Every base that is a backport of another.
-backport_bases()
-{
-	bases_with backport-of
-}
+SAME_LOGIC=': only the context differs. ]'
 
-# Every base that may have copies: those, and the newer kernels.
-copying_bases()
-{
-	backport_bases
-	bases_with port-of
-}
-
-# $BASE if it is one of those, and otherwise all of them.
+# $BASE if it follows another, and otherwise all that do.
 chosen_backports()
 {
-	if [ -n "$BASE_HOME" ]; then echo "$BASE"; else copying_bases; fi
+	if [ -n "$BASE_HOME" ]; then echo "$BASE"; else bases_with follows; fi
 }
 
 # bare_diff PATCH: without its line numbers.
@@ -50,11 +39,6 @@ note_of()
 	mail_part "$1" message | awk -v RS= 'NR == 1 && /^\[ Linux /'
 }
 
-context_note()
-{
-	echo "[ Linux $BASE: only the context differs. ]"
-}
-
 stamp_for()
 {
 	{ said "$1"; bare_diff "$1"; } | digest
@@ -76,19 +60,21 @@ copy_fault()
 		echo "its original has changed; run 'make backport'"
 	elif [ "$(said "$2")" != "$(said "$1")" ]; then
 		echo "its message is not the original's; restore it"
-	elif [[ $(note_of "$2") != "[ Linux $BASE: "*']' ||
-		($(note_of "$2") == "$(context_note)" && $(changes "$1") != "$(changes "$2")") ]]; then
+	elif [[ $(note_of "$2") != '[ Linux '*': '*']' ||
+		($(note_of "$2") == *"$SAME_LOGIC" && $(changes "$1") != "$(changes "$2")") ]]; then
 		echo "start its message with what differs: [ Linux $BASE: ... ]"
 	fi
 }
 
 need_current_copies()
 {
-	local copy name fault faults=()
+	local name copy fault faults=() copies=("$OLD_COPIES/$BASE"/*/*)
 
-	for copy in "backports/$BASE"/*/*; do
-		name=$(basename -- "${copy%/*}")
-		fault=$(copy_fault "${FOLDER[$name]:-patches/$name}/${copy##*/}" "$copy")
+	[ "${VALUES[base/$BASE/folder]}" != "kernels/$BASE" ] || copies+=("kernels/$BASE"/*/*)
+	for name in ${VALUES[base/$BASE/module]}; do copies+=("kernels/module/$name"/*); done
+	for copy in "${copies[@]}"; do
+		[ ! -f "${copy%/*}/series" ] || continue
+		fault=$(copy_fault "$(original_of "$copy")" "$copy")
 		[ -z "$fault" ] || faults+=("$copy: $fault")
 	done
 	[ ${#faults[@]} -eq 0 ] ||

@@ -1,13 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # What each folder of patches says about itself. docs/building.md has the keys.
 # The folders are read from $QUEUE, which is the project unless a caller sets it.
-. "${BASH_SOURCE%/*}/../core/lists.sh"
+. "${BASH_SOURCE%/*}/../core/base.sh"
 . "${BASH_SOURCE%/*}/released.sh"
 
-MANIFEST_KEYS=(needs base replaces tree rfc entry offers symbol test on-stock every-step
+MANIFEST_KEYS=(needs tree rfc entry offers symbol test on-stock every-step
 	       any-kernel provoked module-optional module-test)
 OFFERS='flag switches auto-limit isolation'
-declare -gA FOLDER
 
 # Set FOLDER[NAME] for each folder, MAIN_SERIES to the name of patches/ itself,
 # and KERNEL_SERIES to the names of those that have a cover letter.
@@ -18,14 +17,14 @@ load_manifests()
 
 	: "${QUEUE:=$ROOT}"
 	FOLDER=()
-	for dir in "$QUEUE"/{patches,patches/*,backports/*}/; do
+	for dir in "$QUEUE"/{patches,patches/*,kernels/*/*,"$OLD_COPIES"/*}/; do
 		name=${dir%/}
 		name=${name##*/}
-		[[ $dir != "$QUEUE"/backports/* || -f $dir/series ]] || continue
+		[[ $dir == "$QUEUE"/patches/* || -f $dir/series ]] || continue
 		if [ ${#FOLDER[@]} -eq 0 ]; then
 			[ ! -f "$dir/manifest" ] ||
-				read_keys "${dir}manifest" main name "${MANIFEST_KEYS[@]}"
-			name=${VALUES[main/name]:-$V1_MAIN_SERIES}
+				read_keys "${dir}manifest" main name "${MANIFEST_KEYS[@]}" "${OLD_MANIFEST_KEYS[@]}"
+			name=${VALUES[main/name]:-$OLD_MAIN_SERIES}
 			MAIN_SERIES=$name KERNEL_SERIES=$name
 			load_manifest "$name" "${dir%/}" name
 		else
@@ -45,20 +44,18 @@ load_manifest()
 
 	FOLDER[$1]=${2#"$QUEUE"/}
 	[ -f "$file" ] || file=/dev/null
-	read_keys "$file" "$1" "${MANIFEST_KEYS[@]}" "${@:3}"
-	load_v1_files "$1" "$2"
+	read_keys "$file" "$1" "${MANIFEST_KEYS[@]}" "${OLD_MANIFEST_KEYS[@]}" "${@:3}"
+	load_old_files "$1" "$2"
 }
 
 check_manifest()
 {
 	local where="the manifest of $1" word configs
 
-	for word in ${VALUES[$1/needs]} ${VALUES[$1/replaces]}; do
+	for word in ${VALUES[$1/needs]}; do
 		[ -n "${FOLDER[$word]:-}" ] ||
 			die "$where names the unknown series '$word'" "The series are: $KERNEL_SERIES"
 	done
-	[[ -z ${VALUES[$1/base]} || -f $ROOT/scripts/bases/${VALUES[$1/base]}.base ]] ||
-		die "$where names the unknown base '${VALUES[$1/base]}'" "Choose one of scripts/bases/."
 	for word in ${VALUES[$1/offers]}; do
 		among "$word" "$OFFERS" || die "$where offers the unknown '$word'" "Choose from: $OFFERS"
 	done

@@ -5,11 +5,6 @@
 
 MODULE_FILES='^(drivers/(net/tun|vhost/)|include/(uapi/)?linux/(if_tun|ptr_ring)[.]h)'
 
-module_bases()
-{
-	{ backport_bases; bases_with module-patches; } | sort -uV
-}
-
 # module_diff PATCH: its changes to the modules.
 module_diff()
 {
@@ -21,33 +16,48 @@ module_diff()
 # modules, each in its form for a stock kernel.
 module_patches()
 {
-	local other list patch
+	local list patch form
 
-	other=$(base_field "$BASE" module-patches)
 	list=$(series_patches "$1")
 	while IFS= read -r patch; do
-		[[ -z $other || ! -f $other/${patch##*/} ]] || patch=$other/${patch##*/}
+		form=$(old_module_form "$patch") || form=kernels/module/$1/${patch##*/}
+		[[ -n $BASE_ORIGIN || ! -f $form ]] || patch=$form
 		[ -z "$(module_diff "$patch")" ] || echo "$patch"
 	done <<<"$list"
+}
+
+# module_part PART...: the patches of $BASE in those parts, which are early-fix, fix,
+# required and optional.
+module_part()
+{
+	local names name part
+
+	names=$(early_fixes)
+	for name in $names; do
+		! among early-fix "$*" || [ -z "$(module_diff "$name")" ] || echo "$name"
+	done
+	names=$(applied_series all)
+	for name in $names; do
+		part=required
+		[ "${VALUES[$name/module-optional]}" = no ] || part=optional
+		! has_role "$name" fix || part=fix
+		! among "$part" "$*" || module_patches "$name"
+	done
 }
 
 # write_module_patches FOLDER: those of $BASE, numbered in their order.
 write_module_patches()
 {
-	local fixes name dir patches patch file count=0
+	local part patches patch file count=0
 
 	need_current_copies
-	fixes=$(base_field "$BASE" module-fixes)
-	for name in $fixes $(applied_series all | grep -vxF "$fixes"); do
-		dir=$1
-		[ "${VALUES[$name/module-optional]}" = no ] || dir=$1/optional
-		! among "$name" "$fixes" || dir=$1/fixes
-		lines patches module_patches "$name"
+	for part in 'fixes:early-fix fix' .:required optional:optional; do
+		lines patches module_part "${part#*:}"
 		for patch in "${patches[@]}"; do
 			file=${patch##*/}
-			printf -v file '%02d-%s' $((++count)) "${file#[0-9]*-}"
-			mkdir -p "$dir"
-			{ plain_mail "$patch" | written_text; echo ---; module_diff "$patch"; } >"$dir/$file"
+			printf -v file '%s/%s/%02d-%s' "$1" "${part%:*}" $((++count)) "${file#[0-9]*-}"
+			mkdir -p "${file%/*}"
+			{ plain_mail "$patch" | written_text; echo ---; module_diff "$patch"; } >"$file"
 		done
 	done
 }
@@ -59,7 +69,7 @@ write_module_source()
 
 	mkdir -p "$1"
 	cp dkms/src/* "$1"
-	for base in $(module_bases); do
+	for base in $(bases_with modules); do
 		on_base "$base" write_module_patches "$1/patches/$base"
 	done
 }

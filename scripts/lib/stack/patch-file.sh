@@ -74,6 +74,17 @@ need_sound_diff()
 	END { exit spaces && !tabs }' || die "$1 has spaces where C has tabs" "$next"
 }
 
+# need_no_markers FILE WHAT NEXT-STEP: in the text of a patch, or in the lines that it
+# adds. In a page or a message, seven "=" may underline a heading.
+need_no_markers()
+{
+	local line
+
+	line=$(LC_ALL=C awk '/^\+\+\+ / { page = /\.(rst|txt|md)$/ }
+		/^\+?(<<<<<<<|>>>>>>>|\|\|\|\|\|\|\|)( |$)/ || !page && /^\+=======$/ { print; exit }' "$1")
+	[ -z "$line" ] || die "$2 has the conflict marker '${line#+}'" "$3"
+}
+
 # plain_mail FILE: decoded, for a program that is not git.
 plain_mail()
 {

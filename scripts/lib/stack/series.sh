@@ -1,68 +1,72 @@
 # SPDX-License-Identifier: GPL-2.0
 # Which patches make up a series, and in what order. Paths are relative to
-# $QUEUE. A file of the same name in backports/BASE/SERIES/ stands in for a patch
-# on that base.
-. "${BASH_SOURCE%/*}/../core/base.sh"
-. "${BASH_SOURCE%/*}/manifest.sh"
+# $QUEUE.
+. "${BASH_SOURCE%/*}/kernels.sh"
+
+# has_role NAME ROLE: in the stack of $BASE.
+has_role()
+{
+	among "$1" "${VALUES[base/$BASE/$2]}"
+}
 
 # provided NAME: whether the base has its own version of it.
 provided()
 {
-	among "$1" "$BASE_PROVIDES"
-}
-
-# supported NAME: whether the base takes it. By default it takes any.
-supported()
-{
-	[ "${VALUES[$1/base]:-$BASE}" = "$BASE" ] || return
-	[ -z "$BASE_SUPPORTS" ] ||
-		among "$1" "$BASE_SUPPORTS $BASE_PROVIDES $BASE_PREREQUISITES all"
+	has_role "$1" upstream
 }
 
 # refuse_series CAUSE
 refuse_series()
 {
-	local name names=
+	local name choices='' bases=''
 
-	[ -z "${VALUES[$SERIES/base]:-}" ] || die "$1" "Add BASE=${VALUES[$SERIES/base]}."
 	for name in $KERNEL_SERIES; do
-		provided "$name" || ! supported "$name" || names+="$name "
+		provided "$name" || ! has_role "$name" series || choices+="$name "
 	done
-	die "$1" "Choose another BASE, or one of: ${names}all"
+	for name in $BASES; do
+		! among "$SERIES" "${VALUES[base/$name/series]}" ||
+			among "$SERIES" "${VALUES[base/$name/upstream]}" || bases+=" or BASE=$name"
+	done
+	die "$1" "${bases:+Add ${bases# or }. }For Linux $BASE, choose one of: ${choices}all"
 }
 
 # stand_in NAME: the series that replaces it on this base, or else itself.
 stand_in()
 {
-	local name
+	local name other
 
-	for name in $KERNEL_SERIES; do
-		! among "$1" "${VALUES[$name/replaces]}" || ! supported "$name" ||
-			{ echo "$name"; return; }
-	done
+	while read -r name other; do
+		[ "$name" != "$1" ] || { echo "$other"; return; }
+	done <<<"${VALUES[base/$BASE/replaces]}"
 	echo "$1"
+}
+
+# home_base NAME: the base whose line numbers its patches have. That is the one which
+# $BASE follows, or else the oldest that lists it.
+home_base()
+{
+	local base
+
+	[[ -z $BASE_HOME || ${FOLDER[$1]} == kernels/* ]] || for base in $BASE_HOME $BASES; do
+		! among "$1" "${VALUES[base/$base/series]}" || { echo "$base"; return; }
+	done
+	echo "$BASE"
 }
 
 # copied NAME: whether its patches are written for another base than this.
 copied()
 {
-	[[ -n $BASE_HOME && -z ${VALUES[$1/base]:-} ]] && ! among "$1" "$BASE_PREREQUISITES"
+	[ "$(home_base "$1")" != "$BASE" ]
 }
 
 # check_series [any-folder]
 # shellcheck disable=SC2120
 check_series()
 {
-	local name
-
-	for name in $BASE_PREREQUISITES $BASE_PROVIDES $BASE_SUPPORTS; do
-		[ -n "${FOLDER[$name]:-}" ] ||
-			die "scripts/bases/$BASE.base names the unknown series '$name'" \
-			    "Correct the name, or restore its folder."
-	done
 	# shellcheck disable=SC2086 # names
 	[[ $# -gt 0 && -n ${FOLDER[$SERIES]:-} ]] || choose SERIES $KERNEL_SERIES all
-	supported "$SERIES" || refuse_series "the series $SERIES is not available for Linux $BASE"
+	[ "$SERIES" = all ] || has_role "$SERIES" series ||
+		refuse_series "the series $SERIES is not available for Linux $BASE"
 }
 
 # series_file NAME FILE: where its "series" or "cover-letter.txt" is.
@@ -104,10 +108,40 @@ original_patches()
 	[ ${#seen[@]} -gt 0 ] || die "$list names no patch" "List at least one."
 }
 
-# copy_of NAME PATCH: where $BASE has its copy of that patch, if it needs one.
+# copy_of NAME PATCH: where $BASE keeps its copy of that patch, if it needs one. The
+# form for a module is kept by the oldest kernel that uses it.
 copy_of()
 {
-	echo "backports/$BASE/$1/${2##*/}"
+	local base folder=${VALUES[base/$BASE/folder]}
+
+	for base in $BASES; do
+		among "$1" "${VALUES[base/$base/module]}" || continue
+		[ "$base" != "$BASE" ] || folder=kernels/module
+		break
+	done
+	old_place "$folder/$1/${2##*/}"
+}
+
+# inherited NAME PATCH: what $BASE takes for that patch if it has no copy.
+inherited()
+{
+	local form=kernels/module/$1/${2##*/}
+
+	if has_role "$1" module && [[ -f $QUEUE/$form && $form != "$(copy_of "$@")" ]]; then
+		echo "$form"
+	else
+		echo "$2"
+	fi
+}
+
+# original_of PATCH: what it is a copy of, or itself.
+original_of()
+{
+	if [[ $1 != patches/* && $1 =~ ^[^/]+/[^/]+/([^/]+)/[^/]+$ ]]; then
+		echo "${FOLDER[${BASH_REMATCH[1]}]:-patches/${BASH_REMATCH[1]}}/${1##*/}"
+	else
+		echo "$1"
+	fi
 }
 
 # series_patches NAME...: their own patches as they are for $BASE.
@@ -119,8 +153,7 @@ series_patches()
 		list=$(original_patches "$name") || exit
 		while IFS= read -r patch; do
 			copy=$(copy_of "$name" "$patch")
-			[ ! -f "$QUEUE/$copy" ] || patch=$copy
-			printf '%s\n' "$patch"
+			if [ -f "$QUEUE/$copy" ]; then echo "$copy"; else inherited "$name" "$patch"; fi
 		done <<<"$list"
 	done
 }
@@ -134,11 +167,14 @@ series_stack()
 	! among "$name" "$above" ||
 		die "the series $name needs itself" "Correct 'needs' in its manifest."
 	if [ "$name" = all ]; then
-		for other in $KERNEL_SERIES; do
-			! supported "$other" || series_stack "$(stand_in "$other")" || exit
+		for other in ${VALUES[base/$BASE/series]}; do
+			! among "$other" "$KERNEL_SERIES" || series_stack "$(stand_in "$other")" || exit
 		done
 	else
 		for other in ${VALUES[$name/needs]}; do
+			has_role "$other" series ||
+				die "$name needs $other, which Linux $BASE does not list" \
+				    "Add it to kernels/$BASE/stack."
 			[ "$(stand_in "$other")" = "$(stand_in "$name")" ] || other=$(stand_in "$other")
 			series_stack "$other" "$above $name" || exit
 		done
@@ -154,10 +190,10 @@ applied_series()
 
 	! provided "$1" || refuse_series "Linux $BASE has its own version of the series $1"
 	stack=$(series_stack "$1") || exit
-	for name in $BASE_PREREQUISITES $stack; do
+	for name in ${VALUES[base/$BASE/always]} $stack; do
 		provided "$name" || echo "$name"
 		[ "$name" != "$1" ] || break
-	done
+	done | awk '!seen[$0]++'
 }
 
 # stack_patches [NAME]: the patches of those, by default for $SERIES.
@@ -169,6 +205,17 @@ stack_patches()
 	stack=$(applied_series "${1:-$SERIES}") || exit
 	# shellcheck disable=SC2086 # names
 	series_patches $stack
+}
+
+# The fixes that $BASE has, and an earlier release of it may lack.
+early_fixes()
+{
+	local patch
+
+	for patch in ${VALUES[base/$BASE/early-fix]}; do
+		[ -f "$QUEUE/$patch" ] || die "there is no $patch" "Correct its line in kernels/$BASE/stack."
+		echo "$patch"
+	done
 }
 
 # patches_below NAME: the patches that the series, or prerequisite, sits on.
