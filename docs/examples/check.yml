@@ -23,7 +23,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ${{ env.CACHE_DIR }}
-          key: base-${{ hashFiles('scripts/bases/*') }}
+          key: base-${{ hashFiles('kernels/*/base') }}
       - id: plan
         run: |
           matrix=$(scripts/check --full --matrix)
@@ -46,7 +46,7 @@ jobs:
       - uses: actions/cache/restore@v4
         with:
           path: ${{ env.CACHE_DIR }}
-          key: base-${{ hashFiles('scripts/bases/*') }}
+          key: base-${{ hashFiles('kernels/*/base') }}
       - run: scripts/check
       - if: always()
         uses: actions/upload-artifact@v4
