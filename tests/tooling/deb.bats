@@ -45,7 +45,7 @@ obstacle_for()
 }
 
 @test "no package is made from copies that have drifted" {
-	sed -i '0,/^$/s//\nMore words.\n/' patches/tun-controls/0002-*
+	sed -i '0,/^$/s//\nMore words.\n/' patches/tun-controls/0003-*
 	refused 'has drifted' make deb
 	[ ! -e out ]
 }
