@@ -10,7 +10,7 @@ setup()
 	export CACHE_DIR=$BATS_TEST_TMPDIR/cache
 	PROJECT="$BATS_TEST_TMPDIR/a project"
 	mkdir "$PROJECT"
-	cp -r "$BATS_TEST_DIRNAME"/../../{Makefile,VERSION,series,backports,dkms,docs,patches,scripts} \
+	cp -r "$BATS_TEST_DIRNAME"/../../{Makefile,VERSION,series,dkms,docs,kernels,patches,scripts} \
 	      "$PROJECT"
 	cd "$PROJECT" || return
 }
@@ -47,7 +47,7 @@ obstacle_for()
 }
 
 @test "no package is made from copies that have drifted" {
-	sed -i '0,/^$/s//\nMore words.\n/' patches/tun-controls/0002-*
+	sed -i '0,/^$/s//\nMore words.\n/' patches/tun-controls/0003-*
 	refused 'has drifted' make deb
 	[ ! -e out ]
 }

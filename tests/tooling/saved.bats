@@ -75,9 +75,61 @@ save_base64_crlf() { encoded base64 sh -c "sed 's/\$/\r/' | base64"; }
 @test "a clone with core.autocrlf=true works" {
 	cp "$BATS_TEST_DIRNAME/../../.gitattributes" .
 	git init -q
-	git add Makefile .gitattributes scripts series patches
+	git add Makefile .gitattributes scripts series kernels patches
 	git commit -qm project
 	git clone -q -c core.autocrlf=true . ../clone
 	cd ../clone
 	[ "$(toy_kernel)" = 'base one two = 2 CONFIG_TOY=y' ]
+}
+
+@test "a subject is not doubled by what a mail program or a person put before it" {
+	make mbox
+	mv out/backpressure.mbox clean.mbox
+	for prefix in 'Subject: ' '[PATCH net-next v2 0/2] ' 'Subject: [RFC PATCH] ' 'Fwd: [PATCH] '; do
+		printf '%sToy\n\nA toy series.\n' "$prefix" >cover-letter.txt
+		make mbox
+		diff clean.mbox out/backpressure.mbox
+	done
+	for subject in 'Fwd: [PATCH] two' 'FW: Re: [PATCH v2 2/2]\n two' '=?UTF-8?q?Fwd=3A_=5BPATCH=5D_two?='; do
+		sed "s,^Subject: .*,Subject: $subject," clean >"$PATCH"
+		make mbox
+		diff clean.mbox out/backpressure.mbox
+		make refresh
+		diff clean "$PATCH"
+	done
+}
+
+@test "a patch needs no last newline" {
+	tree=$(scripts/tree)
+	printf %s "$(<clean)" >"$PATCH"
+	[ "$(scripts/tree)" = "$tree" ]
+}
+
+@test "a patch with no diff, half a diff or expanded tabs is named as that" {
+	sed '/^diff --git/,$d' clean >"$PATCH"
+	refused "$PATCH has no whole diff" make mbox
+	refused "$PATCH has no whole diff" make refresh
+	sed '/^+two/,$d' clean >"$PATCH"
+	refused "$PATCH has no whole diff" make mbox
+	cp clean "$PATCH"
+	printf '\tone;\n' >"$UPSTREAM/a.c"
+	toy_git add a.c
+	toy_patch three
+	printf '\ttwo;\n' >>"$UPSTREAM/a.c"
+	toy_git commit -qam four
+	toy_git format-patch -1 --stdout | expand >patches/four.patch
+	echo four.patch >>series
+	sed -i 's/^ two$/& = 2/' patches/three.patch
+	refused 'patches/four.patch has spaces where C has tabs' make mbox
+	refused 'patches/four.patch has spaces where C has tabs' make refresh
+}
+
+@test "a no-break space is a space" {
+	echo 'tree = net' >patches/manifest
+	make mbox
+	mv out/backpressure.mbox clean.mbox
+	printf 'tree\xc2\xa0=\xe2\x80\xafnet\xc2\xa0\n' >patches/manifest
+	sed -i 's/$/\xc2\xa0/' series cover-letter.txt
+	make mbox
+	diff clean.mbox out/backpressure.mbox
 }
