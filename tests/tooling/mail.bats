@@ -118,11 +118,11 @@ MAILS=out/mail/backpressure
 	git -C "$K" add net/two
 	git -C "$K" commit -qm other
 	before=$(snapshot "$K")
-	refused 'two.patch does not apply to' make mail
+	refused 'two.patch conflicts with' make mail
 	[ "$(snapshot "$K")" = "$before" ]
 	# The same without git.
 	rm -rf "$K/.git"
-	refused "two.patch does not apply to $K" make mail
+	refused "two.patch conflicts with $K" make mail
 	echo '#define IFF_BACKPRESSURE 0x0080' >>"$K/include/uapi/linux/if_tun.h"
 	refused 'already has IFF_BACKPRESSURE' make mail SERIES=backpressure
 	[ ! -e out/mail ]
@@ -158,14 +158,14 @@ MAILS=out/mail/backpressure
 	add_patch small net/one
 	add_patch small net/two
 	add_patch newer net/three
-	echo 'base = 7.3' >patches/newer/manifest
-	mkdir -p backports/7.3/small
+	echo newer >>kernels/7.3/stack
+	mkdir -p kernels/7.3/small
 	# shellcheck disable=SC2016
-	stamp=$(bash -c '. scripts/lib/start.sh; . scripts/lib/queue/backport.sh; start; scratch
+	stamp=$(bash -c '. scripts/lib/start.sh; . scripts/lib/stack/copies.sh; start; scratch
 			 stamp_for patches/small/one.patch')
 	sed -e "1a Backport-Of: $stamp" -e 's/^+one/+seven/' \
 	    -e 's/^Because/[ Linux 7.3: it\n  differs. ]\n\n&/' patches/small/one.patch \
-	    >backports/7.3/small/one.patch
+	    >kernels/7.3/small/one.patch
 	small_kernel
 	unset BASE
 	refused 'Add BASE=7.3' make mail SERIES=newer
@@ -212,4 +212,93 @@ MAILS=out/mail/backpressure
 	SENDER_EMAIL=stray@example.org make mbox
 	grep -x +one out/small.mbox
 	lacks stray out/small.mbox
+}
+
+@test "a conflict marker in a diff, a message, the notes or the letter stops the posting" {
+	small_kernel
+	add_patch small net/one.c
+	add_patch small net/page.rst
+	cp -r patches/small clean
+	for edit in 'one.c.patch s/^+one.c/+<<<<<<< HEAD/' 'one.c.patch s/^+one.c/+=======/' \
+		    'page.rst.patch s/^+page.rst/+>>>>>>> theirs/' 'one.c.patch s/^Because/||||||| base\n&/' \
+		    'one.c.patch s/^---$/&\n<<<<<<< HEAD\n&/' 'cover-letter.txt s/^Why/>>>>>>> ours\n&/'; do
+		sed -i "${edit#* }" "patches/small/${edit%% *}"
+		refused 'has the conflict marker' make mail
+		cp clean/* patches/small
+	done
+	[ ! -e out/mail ]
+	# That underlines a heading of seven letters.
+	sed -i 's/^+page.rst/+=======/' patches/small/page.rst.patch
+	make mail
+	grep -x +======= "$MAILS"/0002-*
+}
+
+@test "another run loses neither the user's files and edits nor the last mbox" {
+	small_kernel
+	add_patch small net/one
+	make mail
+	echo mine >"$MAILS/notes.txt"
+	sed -i 's/^Because/Edited/' "$MAILS"/0001-*
+	before=$(cat "$MAILS"/0001-* out/mail/small-v1.mbox)
+	make mail 2>said
+	grep -x mine "$MAILS/notes.txt"
+	grep -x Because. "$MAILS"/0001-*
+	grep -F "$MAILS.earlier/1" said
+	make mail
+	[ "$(cat "$MAILS".earlier/1/{0001-*,small-v1.mbox})" = "$before" ]
+}
+
+@test "the sender is whom git knows in KDIR, and is shown" {
+	small_kernel
+	add_patch small net/one
+	git init -q
+	git config user.email checkout@example.org
+	git -C "$K" config user.name 'At Work'
+	git -C "$K" config user.email work@example.org
+	make mail SIGNOFF=1 >said
+	grep -x 'Signed-off-by: At Work <work@example.org>' "$MAILS"/0001-*
+	grep -x 'From: At Work <work@example.org>' "$MAILS"/dry-run.log
+	lacks -r checkout@ "$MAILS"
+	grep -F 'Signed-off-by: At Work <work@example.org>' said
+}
+
+@test "the printed b4 send signs only for a sender who has a key" {
+	small_kernel
+	add_patch small net/one
+	make mail >said
+	by_b4 /usr/bin/b4
+	grep -x +one b4-out/*
+	git -C "$K" checkout -q main
+	git -C "$K" config patatt.signingkey ed25519:mine
+	make mail >said
+	[ "$(commands 'Or with b4' | tail -n 1)" = 'b4 send' ]
+}
+
+@test "a letter says that another kernel stood in only if it names no base-commit" {
+	words() { git mailinfo /dev/stdout /dev/null <"$1" | tr '\n' ' '; }
+	small_kernel
+	add_patch small net/one
+	add_patch small net/two
+	# The project's own letters must do for any tree.
+	for letter in "$REAL"/{,patches/*/}cover-letter.txt; do
+		[[ $(tr '\n' ' ' <"$letter") != *@(stands|stood)' in for'* ]]
+	done
+	KDIR='' make mail
+	[[ $(words "$MAILS"/0000-*) == *'stands in for net-next'* ]]
+	# b4 always names one.
+	lacks 'stands in' "$MAILS/b4-cover.txt"
+	make mail
+	grep ^base-commit "$MAILS"/0000-*
+	[[ $(words "$MAILS"/0000-*) != *'stands in'* ]]
+	printf '\nLinux 7.3.8 stood in\nfor net-next.\n' >>patches/small/cover-letter.txt
+	refused "cover-letter.txt says 'Linux 7.3.8 stood in for'" make mail
+}
+
+@test "a tree that is older than netdev's is not told to post what netdev has" {
+	for tree in "$K" ''; do
+		run make mail SERIES=tun-controls KDIR="$tree"
+		[[ $output == *'Linux 7.3 already has its own version of backpressure'* ]]
+		[[ $output != *selftests$'\n'* && $output != *SERIES=backpressure* ]]
+		[ "$status" -eq "$([ -z "$tree" ] && echo 0 || echo 2)" ]
+	done
 }
