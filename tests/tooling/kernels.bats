@@ -7,7 +7,7 @@
 load mini
 
 EDIT=edit/backpressure
-STOP='/netif_tx_stop_queue/,/^}/ s,return false;,& /* edited */,'
+STOP='/netif_tx_stop_queue/,/^}/ s,return;,& /* edited */,'
 
 setup_file()
 {
@@ -84,17 +84,18 @@ change()
 
 @test "an edit where the two differ is a conflict, which is resolved once" {
 	make edit
-	change $EDIT 's/^\t\tif (nvq->rx_tun)$/\t\tif (likely(nvq->rx_tun))/' drivers/vhost/net.c
+	change $EDIT 's/if (\(tun_ring_produce(.*)\)) {/if (unlikely(\1)) {/'
 	make refresh SERIES=backpressure
 	export BASE=7.3 SERIES=tun-lossless
-	refused 'Resolve drivers/vhost/net.c there' make refresh
-	sed -i '/^<<<<<<</,/^>>>>>>>/c \\t\tif (likely(nvq->rx_tun)) {' edit/tun-lossless/drivers/vhost/net.c
+	refused 'Resolve drivers/net/tun.c there' make refresh
+	sed -i '/^<<<<<<</,/^>>>>>>>/c \\tret = tun_ring_produce(tfile, queue, skb);\n\tif (unlikely(ret)) {' \
+	    edit/tun-lossless/drivers/net/tun.c
 	git -C edit/tun-lossless add -u
 	git -C edit/tun-lossless am --continue
-	refused 'likely(nvq->rx_tun)) {' make refresh
+	refused 'unlikely(ret)) {' make refresh
 	cat out/tun-lossless.differences >>patches/tun-lossless/differences
 	make refresh
-	grep -F '+		if (likely(nvq->rx_tun)) {' patches/tun-lossless/*.patch
+	grep -F '+	if (unlikely(ret)) {' patches/tun-lossless/*.patch
 	[ "$(cat patches/tun-lossless/series)" = "$(cat "$REAL/patches/tun-lossless/series")" ]
 }
 
