@@ -172,12 +172,12 @@ TEST_F(xdp, stopped_queue_gives_frames_a_quarter)
 	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, WHOLE));
 	queue_overfill(_metadata, mix->q, WHOLE, 1);
 
-	/* One gets in although the ring is full. */
-	inject(_metadata, mix, 4);
+	/* 32 get into the slack although the ring is full. */
+	inject(_metadata, mix, 32 + 3);
 	EXPECT_EQ(3, link_tx_dropped(self->rig.ifindex));
 
 	take(_metadata, mix, WHOLE / 4 + 8);
-	inject(_metadata, mix, WHOLE - 4);
+	inject(_metadata, mix, WHOLE - (32 + 3));
 	EXPECT_EQ(WHOLE - WHOLE / 4, link_tx_dropped(self->rig.ifindex));
 	take_rest(_metadata, mix);
 }
