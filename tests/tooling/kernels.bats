@@ -49,11 +49,11 @@ change()
 	# shellcheck source=dkms/src/fit.sh
 	. dkms/src/fit.sh
 	for base in 6.1 6.12 7.2 7.3; do
-		driver $base | grep 'return false.*edited'
+		driver $base | grep 'return;.*edited'
 		cp -r "$MINI-$base" source-$base
 		misfit=$(cd source-$base && fit "$(echo ../package/usr/src/*)/patches/$base")
 		[ -z "$misfit" ]
-		grep 'return false.*edited' source-$base/drivers/net/tun.c
+		grep 'return;.*edited' source-$base/drivers/net/tun.c
 	done
 	# It is in the patch that brings the line, and not in a patch of its own.
 	[ "$(cat patches/tun-lossless/series)" = "$(cat "$REAL/patches/tun-lossless/series")" ]
