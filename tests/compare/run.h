@@ -43,6 +43,7 @@ struct run {
 	int ifindex;
 	atomic_bool link_down;
 	atomic_int senders;	/* that have not finished */
+
 	_Atomic double busy_until;	/* some reader has work until then */
 };
 
