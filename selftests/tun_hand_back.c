@@ -31,6 +31,27 @@ TEST_F(tap, vhost_closes_with_cache_and_ring_full)
 	EXPECT_EQ(0, link_tx_dropped(self->ifindex));
 }
 
+/* A ring never shrinks, so below a new device's txqueuelen of 1000 it has more
+ * slack than the driver asks for. Here it has exactly that.
+ */
+TEST_F(tap, slack_holds_a_batch)
+{
+	const int size = 1024;
+	struct queue *q = self->q;
+
+	ASSERT_EQ(0, link_set_txqlen(self->ifindex, size));
+	ASSERT_EQ(0, queue_set_reader(q, READER_VHOST));
+	ASSERT_EQ(VHOST_BATCH, sender_burst(&q->tx, VHOST_BATCH));
+	ASSERT_EQ(0, reader_start(&q->rx));
+	ASSERT_TRUE(eventually(ring_empty(q->fd)));
+	ASSERT_EQ(size + 1, sender_burst(&q->tx, size + 1));
+	ASSERT_EQ(1, queue_backlog(q));
+
+	ASSERT_EQ(0, queue_set_reader(q, READER_EPOLL));
+	EXPECT_TRUE(queue_drain(q));
+	EXPECT_EQ(0, link_tx_dropped(self->ifindex));
+}
+
 /* Leave a batch in vhost-net's cache, and nothing else anywhere. */
 static void cache_only(struct __test_metadata *_metadata, struct queue *q)
 {
