@@ -84,7 +84,7 @@ end:	do
 inline after_consume()
 {
 #ifdef LIMIT
-	tun_limit_update();
+	tun_limit_count();
 #endif
 	if
 	:: due -> tun_wake_check()

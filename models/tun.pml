@@ -77,8 +77,7 @@ bit dropped, overrun, hasty;
 #endif
 #define SLACK		(FOR_CPUS + FOR_XDP + FOR_BATCH + FOR_MOVE)
 
-/* TUN_LIMIT_REFILL and TUN_GUARD_TICKS, for the kernel's 16 and 10 */
-#define REFILL		2
+/* TUN_GUARD_TICKS, for the kernel's 10 */
 #define TICKS		1
 
 #define tun_ring_limit	(R.limit - R.held_back)
@@ -87,13 +86,11 @@ bit dropped, overrun, hasty;
 #define tun_txq_may_stop (backpressure && R.limit && running && has_qdisc && \
 			  !(guard && R.idle_ticks > TICKS))
 
-#if defined(INTERVAL_TOO_LONG)
+/* Under auto-limit the kernel's is shorter, but nothing may depend on that. */
+#ifdef INTERVAL_TOO_LONG
 #define tun_wake_interval (R.limit + 1)
-#elif defined(INTERVAL_IGNORES_LIMIT)
-#define tun_wake_interval max(R.limit / 2, 1)
 #else
-#define limit_interval	  max(tun_ring_limit / 2, min(tun_ring_limit, REFILL))
-#define tun_wake_interval max(min(limit_interval, R.limit / 2), 1)
+#define tun_wake_interval max(R.limit / 2, 1)
 #endif
 
 inline ring_refuses(condition)
@@ -185,7 +182,7 @@ inline tun_ring_produce(q)
 	:: atomic {
 		R.room <= 1 && !R.locked -> R.locked = 1;
 		if
-		:: R.held_back = 0	/* tun_limit_expire() */
+		:: R.held_back = 0	/* the limit lapses */
 		:: true
 		fi
 	   }
@@ -225,20 +222,22 @@ inline tun_xdp_xmit()
 	fi
 }
 
-/* Any read may set any limit. */
-inline tun_limit_update()
+/* Any read may end a round and set any limit. One in bytes may stop the queue
+ * over any number of entries but none, so the model's is such a number.
+ */
+inline tun_limit_count()
 {
 	if
 	:: atomic {
 		!R.locked ->
 		select(n : 1 .. R.limit);
+#ifndef NO_LOOK_AFTER_ROUND
+		due = due || R.held_back || n < R.limit;
+#endif
 		R.held_back = R.limit - n;
 		n = 0;
 #ifndef LIMIT_KEEPS_ROOM
-		R.room = 0;
-#endif
-#ifndef LIMIT_KEEPS_COUNT
-		R.countdown = min(R.countdown, tun_wake_interval)
+		R.room = 0
 #endif
 	   }
 	:: true
@@ -255,6 +254,9 @@ inline tun_consume(taken)
 	R.countdown = (due -> tun_wake_interval : R.countdown - 1)
 #else
 	due = R.countdown <= taken;
+#ifndef NO_LOOK_WHEN_EMPTY
+	due = due || (R.held_back && !R.count);
+#endif
 	R.countdown = (due -> tun_wake_interval : R.countdown - taken)
 #endif
 }

@@ -3,13 +3,14 @@
 #include "controls.h"
 #include "rig.h"
 
-#include <linux/filter.h>
+#include <linux/tcp.h>
+#include <linux/virtio_net.h>
 #include <sys/param.h>
 
 #define RING		64
 #define FLOOD		(4 * RING)
 /* The limit is what the reader takes in this time. */
-#define TARGET_US	4500
+#define TARGET_US	2000
 /* A reader that takes so long for a packet gets a limit of one. */
 #define SLOW_US		4000
 #define XDP_STREAM	7
@@ -65,7 +66,7 @@ static void stand(struct __test_metadata *_metadata, struct queue *q)
 
 	ASSERT_EQ(more, sender_burst(&q->tx, more));
 	for (i = 0; LIMIT(0) > 1 || queue_backlog(q) < FLOOD - 2; i++) {
-		ASSERT_LT(i, 10 * RING);
+		ASSERT_LT(i, 20 * RING);
 		ASSERT_TRUE(cycle(q, 1, SLOW_US));
 	}
 }
@@ -88,17 +89,50 @@ TEST_F_TIMEOUT(limit, moves_a_standing_queue_to_its_qdisc, LONG_TEST)
 	EXPECT_EQ(0, link_tx_dropped(self->rig.ifindex));
 }
 
-TEST_F_TIMEOUT(limit, moves_a_queue_that_never_fills_the_ring, LONG_TEST)
+TEST_F_TIMEOUT(limit, leaves_a_queue_that_never_fills_the_ring, LONG_TEST)
 {
 	struct queue *q = self->rig.q;
-	int i;
 
 	SWITCH(true);
-	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, 3 * RING));
-	ASSERT_EQ(2 * RING, sender_burst(&q->tx, 2 * RING));
-	for (i = 0; !queue_backlog(q); i++) {
-		ASSERT_LT(i, 10 * RING);
+	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, 4 * RING));
+	ASSERT_EQ(3 * RING, sender_burst(&q->tx, 3 * RING));
+	ASSERT_TRUE(cycle(q, 4 * RING, SLOW_US));
+	EXPECT_EQ(0, queue_stat(RIG_NAME, 0, "stops"));
+	EXPECT_EQ(4 * RING, LIMIT(0));
+}
+
+/* As after a pause, with a stream that is slower than the reader. */
+TEST_F_TIMEOUT(limit, leaves_a_shrinking_backlog_alone, LONG_TEST)
+{
+	struct queue *q = self->rig.q;
+
+	SWITCH(true);
+	queue_overfill(_metadata, q, RING, FLOOD);
+	while (queue_backlog(q)) {
+		ASSERT_TRUE(queue_read(q, 1));
 		ASSERT_TRUE(cycle(q, 1, SLOW_US));
+		ASSERT_EQ(RING, LIMIT(0));
+	}
+}
+
+/* The ring must not have to run empty before the qdisc has another turn. */
+TEST_F_TIMEOUT(limit, comes_down_without_a_silence, LONG_TEST)
+{
+	struct queue *q = self->rig.q;
+	int i, ring = 8 * RING;
+	long wakes;
+
+	SWITCH(true);
+	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, ring));
+	queue_overfill(_metadata, q, ring, RING);
+	for (i = 0; LIMIT(0) > 1; i++) {
+		bool limited = LIMIT(0) < ring;
+
+		ASSERT_LT(i, 20);
+		wakes = queue_stat(RIG_NAME, 0, "wakes");
+		ASSERT_TRUE(cycle(q, 3 * RING, SLOW_US));
+		if (limited)
+			ASSERT_GT(queue_stat(RIG_NAME, 0, "wakes"), wakes);
 	}
 }
 
@@ -154,25 +188,23 @@ TEST_F_TIMEOUT(limit, follows_a_reader_both_ways, LONG_TEST)
 	stand(_metadata, q);
 }
 
-/* A long ring has packets left when the limit falls. vhost-net hands back its
- * cache when it stops, so the read after that takes a new batch.
- */
+/* vhost-net hands back its cache when it stops. */
 TEST_F_TIMEOUT(limit, keeps_batches_small, LONG_TEST)
 {
 	struct queue *q = self->rig.q;
-	long used;
+	int i, cached;
 
 	SWITCH(true);
 	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, FLOOD));
-	queue_overfill(_metadata, q, FLOOD, 1);
-	while (LIMIT(0) > 1) {
-		ASSERT_LT(q->next, FLOOD / 2);
+	queue_overfill(_metadata, q, FLOOD, RING);
+	for (i = 0; LIMIT(0) > 1; i++) {
+		ASSERT_LT(i, 20 * RING);
 		ASSERT_TRUE(cycle(q, 1, SLOW_US));
+		cached = FLOOD + RING - queue_backlog(q) -
+			 queue_stat(RIG_NAME, 0, "ring_used");
+		if (LIMIT(0) <= RING)
+			ASSERT_LE(cached, VHOST_BATCH / 2);
 	}
-	ASSERT_EQ(0, reader_stop(&q->rx));
-	used = queue_stat(RIG_NAME, 0, "ring_used");
-	ASSERT_TRUE(queue_read(q, 1));
-	EXPECT_GE(queue_stat(RIG_NAME, 0, "ring_used"), used - 2);
 }
 
 TEST_F_TIMEOUT(limit, ends_with_the_flood, LONG_TEST)
@@ -182,26 +214,26 @@ TEST_F_TIMEOUT(limit, ends_with_the_flood, LONG_TEST)
 	SWITCH(true);
 	stand(_metadata, q);
 	ASSERT_TRUE(queue_drain(q));
-	EXPECT_EQ(RING, LIMIT(0));
+	EXPECT_TRUE(eventually(LIMIT(0) == RING));
 	queue_overfill(_metadata, q, RING / 2, 0);
 }
 
-/* The reader last saw a backlog, and will not look again before the burst. */
-TEST_F_TIMEOUT(limit, ends_with_a_flood_that_is_discarded, LONG_TEST)
+/* Reads go on, so the limit does not lapse. */
+TEST_F_TIMEOUT(limit, ends_when_the_reader_keeps_up, LONG_TEST)
 {
-	struct sock_filter drop = BPF_STMT(BPF_RET | BPF_K, 0);
-	struct sock_fprog prog = { 1, &drop };
 	struct queue *q = self->rig.q;
 	struct pkt pkt;
+	int i;
 
 	SWITCH(true);
 	stand(_metadata, q);
-	ASSERT_EQ(0, ioctl(q->fd, TUNATTACHFILTER, &prog));
-	ASSERT_TRUE(eventually(reader_recv(&q->rx, &pkt, 10) &&
-			       !queue_backlog(q) && ring_empty(q->fd)));
-	ASSERT_EQ(0, ioctl(q->fd, TUNDETACHFILTER, &prog));
-	ASSERT_EQ(0, reader_stop(&q->rx));
-	queue_overfill(_metadata, q, RING / 2, 0);
+	ASSERT_TRUE(queue_drain(q));
+	for (i = 0; LIMIT(0) < RING; i++) {
+		ASSERT_LT(i, 200);
+		ASSERT_NE(0, reader_recv(&q->rx, &pkt, 20));
+		ASSERT_EQ(0, sender_send(&q->tx));
+		ASSERT_TRUE(queue_drain(q));
+	}
 }
 
 TEST_F_TIMEOUT(limit, ends_when_switched_off, LONG_TEST)
@@ -230,7 +262,7 @@ TEST_F_TIMEOUT(limit, ends_with_a_stall, LONG_TEST)
 				queue_stat(RIG_NAME, 0, "ring_used") == RING)));
 }
 
-/* Reading a frame lifts the limit, or frames would starve the skbs. */
+/* Reading frames lifts the limit, or frames would starve the skbs. */
 TEST_F_TIMEOUT(limit, leaves_the_ring_to_xdp, LONG_TEST)
 {
 	struct queue *q = self->rig.q;
@@ -240,13 +272,17 @@ TEST_F_TIMEOUT(limit, leaves_the_ring_to_xdp, LONG_TEST)
 	SWITCH(true);
 	ASSERT_EQ(0, xdp_reflect(self->rig.ifindex));
 	stand(_metadata, q);
-	for (i = 0; i < RING / 2; i++)
+	for (i = 0; i < RING / 8; i++)
 		ASSERT_EQ(0, pkt_inject(q->fd, XDP_STREAM, i));
 	ASSERT_EQ(0, link_tx_dropped(self->rig.ifindex));
-	do {
+	for (i = 0; LIMIT(0) < RING; i++) {
+		ASSERT_LT(i, 20 * RING);
+		usleep(SLOW_US);
 		ASSERT_EQ(0, reader_recv(&q->rx, &pkt, STALL_MS));
-	} while (pkt.stream != XDP_STREAM);
-	EXPECT_EQ(RING, LIMIT(0));
+		ASSERT_EQ(0, pkt.stream == XDP_STREAM ?
+			     pkt_inject(q->fd, XDP_STREAM, i) :
+			     sender_send(&q->tx));
+	}
 }
 
 TEST_F_TIMEOUT(limit, is_switched_on_over_a_full_ring, LONG_TEST)
@@ -257,17 +293,15 @@ TEST_F_TIMEOUT(limit, is_switched_on_over_a_full_ring, LONG_TEST)
 	queue_overfill(_metadata, q, 3 * RING, RING);
 	SWITCH(true);
 	EXPECT_EQ(0, queue_stat(RIG_NAME, 0, "wakes"));
-	ASSERT_TRUE(cycle(q, 2 * RING, SLOW_US));
-	EXPECT_GT(RING, LIMIT(0));
+	stand(_metadata, q);
 	EXPECT_TRUE(queue_drain(q));
 }
 
-/* A full ring takes as many packets as the reader has taken out of it. */
 TEST_F_TIMEOUT(limit, does_nothing_under_noqueue, LONG_TEST)
 {
 	struct queue *q = self->rig.q;
 	int ring = 2 * VHOST_BATCH;
-	int room = 0;
+	int i;
 
 	SWITCH(true);
 	ASSERT_EQ(0, qdisc_set(self->rig.ifindex, TC_H_ROOT, "noqueue", 0));
@@ -279,11 +313,66 @@ TEST_F_TIMEOUT(limit, does_nothing_under_noqueue, LONG_TEST)
 	if (variant->reader != READER_VHOST)
 		return;
 
-	ASSERT_EQ(0, reader_stop(&q->rx));
-	sender_burst(&q->tx, ring);
-	ASSERT_EQ(0, reader_start(&q->rx));
-	EXPECT_TRUE(eventually((room += sender_burst(&q->tx, ring)) >=
-			       VHOST_BATCH / 2));
+	/* Its batches are whole. */
+	for (i = 0; queue_stat(RIG_NAME, 0, "ring_used") > ring - VHOST_BATCH / 2;
+	     i++) {
+		ASSERT_LT(i, 2 * VHOST_BATCH);
+		ASSERT_TRUE(cycle(q, 1, SLOW_US));
+	}
+}
+
+static int send_tso(int fd, int ifindex)
+{
+	static struct {
+		struct virtio_net_hdr vnet;
+		struct ethhdr eth;
+		struct iphdr ip;
+		struct tcphdr tcp;
+		char data[30000];
+	} __attribute__((packed)) frame = {
+		.vnet.flags = VIRTIO_NET_HDR_F_NEEDS_CSUM,
+		.vnet.gso_type = VIRTIO_NET_HDR_GSO_TCPV4,
+		.vnet.gso_size = 1400,
+		.vnet.csum_start = ETH_HLEN + sizeof(struct iphdr),
+		.vnet.csum_offset = offsetof(struct tcphdr, check),
+		.ip = { .version = 4, .ihl = 5, .protocol = IPPROTO_TCP },
+		.tcp.doff = 5,
+	};
+	struct sockaddr_ll to = { AF_PACKET, htons(ETH_P_IP), ifindex };
+
+	frame.eth.h_proto = to.sll_protocol;
+	frame.ip.tot_len = htons(sizeof(frame) - sizeof(frame.vnet) - ETH_HLEN);
+	return sendto(fd, &frame, sizeof(frame), 0, (void *)&to,
+		      sizeof(to)) < 0 ? -errno : 0;
+}
+
+/* They take half of its slots, and ten times its bytes. */
+TEST(limit_counts_the_bytes_of_tso_packets)
+{
+	static char frame[1 << 16];
+	struct sender tx = {};
+	struct rig rig = {};
+	int i;
+
+	if (rig_skip(_metadata))
+		return;
+	rig_setup(_metadata, &rig, BP_TAP | IFF_VNET_HDR, READER_READ, RING);
+	ASSERT_EQ(0, ioctl(rig.q->fd, TUNSETOFFLOAD, TUN_F_CSUM | TUN_F_TSO4));
+	SWITCH(true);
+	tx.fd = socket(AF_PACKET, SOCK_RAW, 0);
+	ASSERT_EQ(0, sender_setopt(&tx, SOL_SOCKET, SO_SNDBUFFORCE, 1 << 28));
+	ASSERT_EQ(0, sender_setopt(&tx, SOL_PACKET, PACKET_VNET_HDR, 1));
+
+	for (i = 0; i < RING / 2; i++)
+		ASSERT_EQ(0, send_tso(tx.fd, rig.ifindex));
+	for (i = 0; queue_backlog(rig.q) < RING / 2 - 1; i++) {
+		ASSERT_LT(i, 20 * RING);
+		usleep(SLOW_US);
+		ASSERT_GT(read(rig.q->fd, frame, sizeof(frame)), 30000);
+		ASSERT_EQ(0, send_tso(tx.fd, rig.ifindex));
+	}
+	sender_close(&tx);
+	rig_teardown(&rig);
 }
 
 TEST_HARNESS_MAIN

@@ -78,10 +78,12 @@ TEST_F_TIMEOUT(burst, follows_a_flood, LONG_TEST)
 	sender_burst(&q->tx, 2 * RING);
 	while (LIMIT() > RING / 10) {
 		ASSERT_EQ(0, reader_recv(&q->rx, &pkt, STALL_MS));
+		sender_burst(&q->tx, 2);
 		usleep(1000);
 	}
 	while (!reader_recv(&q->rx, &pkt, 100) || queue_backlog(q))
 		;
+	ASSERT_TRUE(eventually(LIMIT() == RING));
 	expect_burst(_metadata, q);
 }
 

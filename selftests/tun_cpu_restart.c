@@ -5,12 +5,11 @@
 #define FLAGS	(BP_TAP | IFF_MULTI_QUEUE)
 
 #define SWITCH(on) ASSERT_EQ(0, priv_flag_set(RIG_NAME, "local-restart", on))
-#define BY_READER(ring) \
-	count_restarts(_metadata, self->rig.q, ring, self->cpus[0])
+#define BY_READER(ring) count_restarts(_metadata, self->rig.q, ring)
 
 FIXTURE(restart) {
 	struct rig rig;
-	int cpus[2];	/* the reader's, and another */
+	int cpus[2];
 };
 
 FIXTURE_SETUP(restart)
@@ -18,7 +17,7 @@ FIXTURE_SETUP(restart)
 	if (restart_skip(_metadata, self->cpus))
 		return;
 	rig_setup(_metadata, &self->rig, FLAGS, READER_READ, RING);
-	ASSERT_EQ(0, pin(self->cpus[0]));
+	ASSERT_EQ(0, run_on(self->cpus[0], self->cpus[1]));
 }
 
 FIXTURE_TEARDOWN(restart)
@@ -26,34 +25,29 @@ FIXTURE_TEARDOWN(restart)
 	rig_teardown(&self->rig);
 }
 
-TEST_F_TIMEOUT(restart, leaves_a_pinned_reader_alone, LONG_TEST)
+TEST_F_TIMEOUT(restart, leaves_the_reader_alone, LONG_TEST)
 {
 	EXPECT_LE(BY_READER(RING), FEW);
 }
 
-TEST_F_TIMEOUT(restart, avoids_a_reader_that_moves, LONG_TEST)
+TEST_F_TIMEOUT(restart, keeps_to_the_affinity_of_the_reader, LONG_TEST)
 {
-	struct queue *q = self->rig.q;
-	int i, n = 0;
-
-	queue_overfill(_metadata, q, RING, WAKES * RING / 2);
-	for (i = 0; i < WAKES; i++) {
-		ASSERT_EQ(0, pin(self->cpus[i % 2]));
-		n += restarts_on(_metadata, q, RING, self->cpus[i % 2]);
+	for (int i = 0; i < 2; i++) {
+		ASSERT_EQ(0, run_on(self->cpus[i], self->cpus[i]));
+		EXPECT_EQ(WAKES, BY_READER(RING));
 	}
-	EXPECT_LE(n, FEW);
 }
 
 TEST_F_TIMEOUT(restart, stays_with_the_reader_of_a_short_ring, LONG_TEST)
 {
 	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, 8));
-	EXPECT_EQ(WAKES, BY_READER(8));
+	EXPECT_GE(BY_READER(8), WAKES - FEW);
 }
 
 TEST_F_TIMEOUT(restart, follows_the_switch, LONG_TEST)
 {
 	SWITCH(true);
-	EXPECT_EQ(WAKES, BY_READER(RING));
+	EXPECT_GE(BY_READER(RING), WAKES - FEW);
 	SWITCH(false);
 	EXPECT_LE(BY_READER(RING), FEW);
 }

@@ -7,23 +7,22 @@
 #define CGROUPS	"/sys/fs/cgroup"
 #define CPUSET	CGROUPS "/tun_cpuset"
 
-#define RESTARTS_ON(cpu) count_restarts(_metadata, self->rig.q, RING, cpu)
+#define BY_READER() count_restarts(_metadata, self->rig.q, RING)
 
 FIXTURE(cpuset) {
 	struct rig rig;
-	int cpus[2];	/* the reader's, and another */
+	int cpus[2];
 	bool made;
 	bool enabled_cpusets;
 };
 
-/* Give the cpuset these CPUs, which may be the same, and run on @reader. */
-static void confine(struct __test_metadata *_metadata, int reader, int other)
+/* Give the cpuset these CPUs, which may be the same. */
+static void confine(struct __test_metadata *_metadata, int cpu, int other)
 {
 	char list[32];
 
-	snprintf(list, sizeof(list), "%d,%d", reader, other);
+	snprintf(list, sizeof(list), "%d,%d", cpu, other);
 	ASSERT_EQ(0, write_file(CPUSET "/cpuset.cpus", list));
-	ASSERT_EQ(0, pin(reader));
 }
 
 FIXTURE_SETUP(cpuset)
@@ -56,21 +55,15 @@ FIXTURE_TEARDOWN(cpuset)
 TEST_F_TIMEOUT(cpuset, of_one_cpu_keeps_the_restart, LONG_TEST)
 {
 	confine(_metadata, self->cpus[0], self->cpus[0]);
-	EXPECT_EQ(WAKES, RESTARTS_ON(self->cpus[0]));
-}
-
-TEST_F_TIMEOUT(cpuset, lends_its_other_cpu_to_a_pinned_reader, LONG_TEST)
-{
-	confine(_metadata, self->cpus[0], self->cpus[1]);
-	EXPECT_GE(RESTARTS_ON(self->cpus[1]), WAKES - FEW);
+	EXPECT_EQ(WAKES, BY_READER());
 }
 
 TEST_F_TIMEOUT(cpuset, can_lose_the_cpu_that_restarts, LONG_TEST)
 {
 	confine(_metadata, self->cpus[0], self->cpus[1]);
-	ASSERT_GT(RESTARTS_ON(self->cpus[1]), 0);
+	ASSERT_LE(BY_READER(), FEW);
 	confine(_metadata, self->cpus[0], self->cpus[0]);
-	EXPECT_TRUE(eventually(RESTARTS_ON(self->cpus[0]) == WAKES));
+	EXPECT_EQ(WAKES, BY_READER());
 }
 
 TEST_HARNESS_MAIN

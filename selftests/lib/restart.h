@@ -11,7 +11,7 @@
 
 #define RING	64
 #define WAKES	20
-/* Other traffic raises NET_TX too, and a reader takes back a late wake. */
+/* Other traffic raises NET_TX too, and a reader that is free may move. */
 #define FEW	(WAKES / 4)
 
 /* Put the first and the last CPU that the caller may use in @cpus. Skip the
@@ -38,12 +38,14 @@ static inline bool restart_skip(struct __test_metadata *_metadata, int cpus[2])
 	return false;
 }
 
-static inline int pin(int cpu)
+/* Run on these CPUs, which may be the same. */
+static inline int run_on(int cpu, int other)
 {
 	cpu_set_t set;
 
 	CPU_ZERO(&set);
 	CPU_SET(cpu, &set);
+	CPU_SET(other, &set);
 	return sched_setaffinity(0, sizeof(set), &set);
 }
 
@@ -64,28 +66,32 @@ static inline long net_tx_runs(int cpu)
 	return runs;
 }
 
-/* Read half of a full @ring, and return whether @cpu filled it again. */
-static inline bool restarts_on(struct __test_metadata *_metadata,
-			       struct queue *q, int ring, int cpu)
+/* Read half of a full @ring, and return whether this CPU filled it again. */
+static inline bool restarts_here(struct __test_metadata *_metadata,
+				 struct queue *q, int ring)
 {
-	int backlog = queue_backlog(q);
-	long before = net_tx_runs(cpu);
+	int cpu, backlog = queue_backlog(q);
+	long before;
 
+	/* The reader may move, so leave it little time for that. */
+	ASSERT_TRUE(queue_read(q, ring / 2 - 1));
+	cpu = sched_getcpu();
+	before = net_tx_runs(cpu);
 	ASSERT_GE(before, 0);
-	ASSERT_TRUE(queue_read(q, ring / 2));
+	ASSERT_TRUE(queue_read(q, 1));
 	ASSERT_TRUE(eventually(queue_backlog(q) == backlog - ring / 2));
 	return net_tx_runs(cpu) > before;
 }
 
-/* Cause WAKES restarts, and return how many of them ran on @cpu. */
+/* Cause WAKES restarts, and return how many of them ran on the reader's CPU. */
 static inline int count_restarts(struct __test_metadata *_metadata,
-				 struct queue *q, int ring, int cpu)
+				 struct queue *q, int ring)
 {
 	int i, n = 0;
 
 	queue_overfill(_metadata, q, ring, WAKES * ring / 2);
 	for (i = 0; i < WAKES; i++)
-		n += restarts_on(_metadata, q, ring, cpu);
+		n += restarts_here(_metadata, q, ring);
 	ASSERT_TRUE(queue_drain(q));
 	return n;
 }

@@ -413,6 +413,7 @@ TEST_F_TIMEOUT(paused, isolation_ends_when_the_guest_catches_up, LONG_TEST)
 	container_start(_metadata, h);
 	host_sender(_metadata, h, &h->other, h->other.ifindex);
 	expect_burst(_metadata, h);
+	ASSERT_TRUE(ring_empty(h->guest.tap));
 	sender_close(&h->tx);
 	expect_shaper_holds_container(_metadata, h);
 }
