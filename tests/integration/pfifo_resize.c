@@ -13,15 +13,25 @@ FIXTURE(held) {
 	struct pair p;
 };
 
+/* Under mq it has a lock, and keeps its statistics elsewhere. */
+FIXTURE_VARIANT(held) {
+	__u32 parent;
+};
+
+FIXTURE_VARIANT_ADD(held, root) { TC_H_ROOT };
+FIXTURE_VARIANT_ADD(held, under_mq) { MQ_CHILD(0) };
+
 FIXTURE_SETUP(held)
 {
 	struct pair *p = &self->p;
 
 	if (geteuid())
 		SKIP(return, "needs root");
-	ASSERT_EQ(0, pair_open(p, "veth0", 1, 1));
+	ASSERT_EQ(0, pair_open(p, "veth0", 2, 2));
+	ASSERT_EQ(0, qdisc_set(p->tx.ifindex, TC_H_ROOT, "mq", 0));
+	ASSERT_EQ(0, set_channels(&p->tx, 1));
 	ASSERT_EQ(0, link_set_txqlen(p->tx.ifindex, BURST));
-	ASSERT_EQ(0, qdisc_set(p->tx.ifindex, TC_H_ROOT, "pfifo_fast", 0));
+	ASSERT_EQ(0, qdisc_set(p->tx.ifindex, variant->parent, "pfifo_fast", 0));
 	ASSERT_EQ(0, pair_hold(p));
 }
 
