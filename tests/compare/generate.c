@@ -44,9 +44,9 @@ static void draw_device(struct setup *s, bool plain)
 	d[OFFLOADS] = percent(50);
 	d[PACE] = one_of(5, 20, 100, 300, 500, 1000, 1000, 2000, 4000, 10000,
 			 UNLIMITED);
-	d[QDISC] = plain ? one_of(FQ_CODEL, FQ_CODEL, FQ_CODEL, TBF) :
-		   one_of(FQ_CODEL, FQ_CODEL, FQ, PFIFO_FAST, CAKE, TBF,
-			  MAXRATE);
+	d[QDISC] = plain ? one_of(UNCHOSEN, UNCHOSEN, FQ_CODEL, TBF) :
+		   one_of(UNCHOSEN, UNCHOSEN, FQ_CODEL, FQ, PFIFO_FAST, CAKE,
+			  TBF, MAXRATE);
 	if (shaped(s))
 		d[SHAPE] = howmany(MIN(d[PACE], FAST) * one_of(1, 3, 8), 4);
 	if (plain)

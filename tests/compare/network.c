@@ -10,6 +10,7 @@
  */
 #include "common.h"
 #include "run.h"
+#include "tuning.h"
 
 #include "addr.h"
 #include "controls.h"
@@ -22,6 +23,7 @@
 
 #include <linux/filter.h>
 #include <linux/virtio_net.h>
+#include <sys/utsname.h>
 
 #define DEV		"t0"
 #define WIRE_BYTES	1450
@@ -147,16 +149,31 @@ static void put_shaper(struct rtnl_msg *m, const struct setup *s)
 	rtnl_nest_end(m, nest);
 }
 
-static void set_qdisc(struct run *run, __u32 parent)
+static void put_tuning(struct rtnl_msg *m, const struct tuning *tuning)
+{
+	struct rtattr *nest = rtnl_nest(m, TCA_OPTIONS);
+
+	rtnl_put_u32(m, TCA_FQ_CODEL_TARGET, tuning->target);
+	rtnl_put_u32(m, TCA_FQ_CODEL_INTERVAL, tuning->interval);
+	rtnl_put_u32(m, TCA_FQ_CODEL_LIMIT, tuning->limit);
+	rtnl_put_u32(m, TCA_FQ_CODEL_MEMORY_LIMIT, tuning->memory);
+	rtnl_nest_end(m, nest);
+}
+
+/* Where nobody chose a qdisc, stock has Debian's and the service sets its own. */
+static void set_qdisc(struct run *run, __u32 parent, enum mode variant)
 {
 	const struct setup *s = run->setup;
-	int kind = s->dev[QDISC] == MAXRATE ? FQ : s->dev[QDISC];
+	int kind = s->dev[QDISC];
 	struct rtnl_msg m;
 
+	kind = kind == MAXRATE ? FQ : kind == UNCHOSEN ? FQ_CODEL : kind;
 	qdisc_request(&m, run->ifindex, parent,
 		      device_words[QDISC].choices[kind]);
 	if (shaped(s))
 		put_shaper(&m, s);
+	else if (s->dev[QDISC] == UNCHOSEN && variant != OFF)
+		put_tuning(&m, variant == AUTO ? &for_delay : &for_bursts);
 	must(rtnl_talk(&m));
 }
 
@@ -200,7 +217,7 @@ static void build_host(struct run *run, int type, enum mode variant)
 	if (d[MQ])
 		must(qdisc_set(run->ifindex, TC_H_ROOT, "mq", 0));
 	for (int q = 0; q < (d[MQ] ? d[QUEUES] : 1); q++)
-		set_qdisc(run, d[MQ] ? MQ_CHILD(q) : TC_H_ROOT);
+		set_qdisc(run, d[MQ] ? MQ_CHILD(q) : TC_H_ROOT, variant);
 
 	if (variant != OFF) {
 		must(priv_flag_set(DEV, "backpressure", true));
@@ -339,6 +356,17 @@ static void flap(struct run *run)
 	run->link_down = false;
 }
 
+/* Before Linux 7.1, the core empties the qdisc as it does for a flap. */
+static void resize(struct run *run, int ring)
+{
+	struct utsname kernel;
+
+	must(uname(&kernel));
+	if (strverscmp(kernel.release, "7.1") < 0)
+		run->result->flushed = network_backlog(run);
+	must(link_set_txqlen(run->ifindex, ring));
+}
+
 void network_event(struct run *run)
 {
 	int ring = run->setup->dev[RING];
@@ -348,10 +376,10 @@ void network_event(struct run *run)
 		must(tun_detach(run->queue[0]));
 		break;
 	case SHRINK:
-		must(link_set_txqlen(run->ifindex, MAX(ring / 10, 1)));
+		resize(run, MAX(ring / 10, 1));
 		break;
 	case GROW:
-		must(link_set_txqlen(run->ifindex, longest_ring(run->setup)));
+		resize(run, longest_ring(run->setup));
 		break;
 	case FLAP:
 		flap(run);

@@ -11,6 +11,7 @@
 #define SPARSE_SHARE	20	/* it offers at most one part in so many */
 #define TIMER_NOISE	0.001
 #define GUARD_PATIENCE	0.9
+#define SOCKET_HOLDS	46	/* packets, in half of a send buffer */
 #define VHOST_HOLDS	(64 + 256)	/* its batch, and the guest's buffers */
 
 const char *const rule_names[RULES] = {
@@ -101,13 +102,58 @@ static double equal_part(const struct trial *t, unsigned int flows)
 	return n == 1 ? all : (all - device_holds(t->setup)) / n;
 }
 
+/* What a qdisc that serves in order of arrival can hold, in skbs. */
+static int fifo_holds(const struct setup *s)
+{
+	if (s->dev[QDISC] == PFIFO_FAST)
+		return longest_ring(s);
+	return s->dev[QDISC] == TBF ? TBF_LIMIT : 0;
+}
+
+static bool is_held(const int *flow)
+{
+	return flow[FROM] == LOCAL && flow[CONNECTED];
+}
+
+/* A FIFO shares the reader by the places that each flow takes in it, and a
+ * socket that waits takes only those of its send buffer.
+ */
+static double held_part(const struct trial *t, int flow)
+{
+	const struct setup *s = t->setup;
+	unsigned int mates = s->dev[MQ] ? queue_mates(s, flow, s->dev[QUEUES]) :
+					  all_flows(s);
+	double places = (double)SOCKET_HOLDS / send_packets(s->flow[flow]);
+
+	if (mates == 1U << flow || !fifo_holds(s) || !is_held(s->flow[flow]))
+		return DBL_MAX;
+	return low(over(t, STOCK, delivered(r, mates))) * places /
+	       (places + fifo_holds(s));
+}
+
+/* CoDel drops from a flow that offers more than its share until that has no
+ * backlog, and each fragment that it drops spoils a datagram.
+ */
+static bool is_left_to_codel(const struct setup *s, int flow)
+{
+	int mates = __builtin_popcount(queue_mates(s, flow, s->dev[QUEUES]));
+	const int *f = s->flow[flow];
+
+	if (f[PROTOCOL] == TCP ||
+	    (s->dev[QDISC] != FQ_CODEL && s->dev[QDISC] != CAKE))
+		return false;
+	return f[FRAGMENTS] > 1 || f[RATE] * mates > capacity(s);
+}
+
 /* What stock gave @flow, or an equal part of a bottleneck if that is less. */
 static double fair_due(const struct trial *t, int flow)
 {
 	const struct setup *s = t->setup;
 	int queues = s->dev[QUEUES];
-	double due = equal_part(t, 1U << flow);
+	double due = MIN(equal_part(t, 1U << flow), held_part(t, flow));
 
+	if (is_left_to_codel(s, flow))
+		return 0;
 	due = MIN(due, equal_part(t, queue_mates(s, flow, queues)));
 	if (s->dev[EVENT] == DETACH)
 		due = MIN(due, equal_part(t, queue_mates(s, flow, queues - 1)));
@@ -239,17 +285,15 @@ static bool is_sparse(const struct setup *s, const int *flow)
  */
 static double fifo_delay(const struct setup *s, double stock)
 {
-	double device, qdisc = 0;
+	double device, qdisc;
 	int skb = 1;
 
 	for (int i = 0; i < s->flows; i++)
 		skb = MAX(skb, s->flow[i][PROTOCOL] == TCP ?
 			       flow_words[GSO].most : s->flow[i][GSO]);
 	device = device_holds(s) * (s->dev[OFFLOADS] ? skb : 1);
-	if (s->dev[QDISC] == PFIFO_FAST)
-		qdisc = longest_ring(s) * skb;
-	else if (s->dev[QDISC] == TBF)
-		qdisc = TBF_LIMIT;
+	/* tbf counts bytes. */
+	qdisc = fifo_holds(s) * (s->dev[QDISC] == TBF ? 1 : skb);
 	return MAX(device / s->dev[PACE] + s->dev[TICK] / 1e3 - stock, 0) +
 	       qdisc / capacity(s);
 }
@@ -313,9 +357,21 @@ static void guard(const struct trial *t, struct verdict *v)
 		       1e3 * rest);
 }
 
+/* For auto-limit a ring is also full with as many bytes as that. */
+static bool may_fill_by_bytes(const struct trial *t)
+{
+	const struct setup *s = t->setup;
+	bool large = false;
+
+	for (int i = 0; i < s->flows; i++)
+		large |= s->flow[i][PROTOCOL] == TCP || s->flow[i][GSO] > 1;
+	return t->variant == AUTO && s->dev[OFFLOADS] && large;
+}
+
 void rules_apply(const struct trial *t, struct verdict *v)
 {
-	bool ring_filled = over(t, STOCK, r->driver_drops).most;
+	bool ring_filled = over(t, STOCK, r->driver_drops).most ||
+			   may_fill_by_bytes(t);
 	const struct setup *s = t->setup;
 	unsigned int all = all_flows(s);
 

@@ -26,7 +26,7 @@ struct result {
 	struct flow_result flow[MAX_FLOWS];
 	atomic_long read;	/* packets that the readers took */
 	long driver_drops, qdisc_drops;
-	long flushed;		/* the qdisc's backlog as the link went down */
+	long flushed;		/* a backlog that the core discarded */
 	long stalls;		/* the guard's count */
 	double longest_rest;	/* that a reader took by its own choice */
 };

@@ -27,7 +27,7 @@ enum flow_word {
 };
 
 enum { TUN, TAP, BRIDGE };
-enum { FQ_CODEL, FQ, PFIFO_FAST, CAKE, TBF, MAXRATE };
+enum { UNCHOSEN, FQ_CODEL, FQ, PFIFO_FAST, CAKE, TBF, MAXRATE };
 enum { READ, EPOLL, VHOST };
 enum { NO_EVENT, DETACH, SHRINK, GROW, FLAP };
 enum { UDP, TCP, ICMP };
@@ -36,7 +36,7 @@ enum { LOCAL, ROUTED, BRIDGED, CONTAINER, ORIGINS };
 struct word {
 	const char *name;
 	int usual, least, most;		/* the usual value is not written */
-	const char *choices[7];		/* names for the values, if any */
+	const char *choices[8];		/* names for the values, if any */
 };
 
 struct setup {
