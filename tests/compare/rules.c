@@ -273,10 +273,17 @@ static void shared_socket(const struct trial *t, struct verdict *v, int i)
 		       i + 1, ours, stock.most);
 }
 
+/* To a qdisc, all the replies to pings are one flow. */
 static bool is_sparse(const struct setup *s, const int *flow)
 {
+	long rate = 0;
+
+	for (int i = 0; i < s->flows; i++)
+		if (s->flow[i] == flow ||
+		    (s->flow[i][PROTOCOL] == ICMP && flow[PROTOCOL] == ICMP))
+			rate += s->flow[i][RATE];
 	return flow[PROTOCOL] != TCP && flow[BURST] * send_packets(flow) == 1 &&
-	       flow[RATE] * SPARSE_SHARE <= capacity(s);
+	       rate * SPARSE_SHARE <= capacity(s);
 }
 
 /* What backpressure saves from being dropped takes the reader's time, and a
@@ -305,7 +312,7 @@ static void sparse(const struct trial *t, struct verdict *v, int i)
 {
 	const struct setup *s = t->setup;
 	int rank = over(t, STOCK, r->flow[i].delays).least / 2;
-	double ours, turn = TIMER_NOISE;
+	double ours, path, turn = TIMER_NOISE;
 	struct range stock;
 
 	/* Too few to tell. Losses are for the other rules. */
@@ -317,8 +324,10 @@ static void sparse(const struct trial *t, struct verdict *v, int i)
 	stock = over(t, STOCK, r->flow[i].delay[rank]);
 	ours = over(t, OURS, r->flow[i].delay[rank]).least;
 	v->delay_gain = MAX(v->delay_gain, stock.least / (ours + turn));
+	/* A ping's delay includes its way to the host. */
+	path = s->flow[i][PROTOCOL] == ICMP ? s->dev[RTT] / 1e3 : 0;
 	if (over(t, STOCK, r->driver_drops).most)
-		turn += fifo_delay(s, high(stock));
+		turn += fifo_delay(s, high(stock) - path);
 	if (KEEP * ours > high(stock) + turn)
 		breaks(v, SPARSE, "flow %d waits %.1f ms, on stock %.1f",
 		       i + 1, 1e3 * ours, 1e3 * stock.most);
