@@ -6,10 +6,13 @@
 # typed_text FILE
 typed_text()
 {
+	local TEXT
+
 	if LC_ALL=C read -rd '' <"$ROOT/$1" || ! iconv -f UTF-8 -t UTF-8 "$ROOT/$1" >/dev/null 2>&1; then
 		die "$1 is not UTF-8" "Save it as UTF-8."
 	fi
-	plain_text "$ROOT/$1" | git stripspace
+	read_text "$ROOT/$1"
+	git stripspace <<<"$TEXT"
 }
 
 # paragraphs TEXT...: those that are not empty.

@@ -9,15 +9,16 @@ BASE_KEYS=(package version suites sha256 release-url fallback-suites url commit 
 # Set BASES to their names, oldest first, and read them. Needs the manifests.
 load_kernels()
 {
-	local file name old stack names=()
+	local ENTRIES file name old stack names=()
 
 	old=$(old_bases)
 	for file in "$ROOT"/kernels/*/base; do
-		name=$(basename -- "${file%/*}")
+		name=${file%/*} name=${name##*/}
 		among "$name" "$old" || names+=("$name")
 	done
 	# shellcheck disable=SC2086 # names
-	BASES=$(printf '%s\n' "${names[@]}" $old | sort -V | xargs)
+	BASES=$(printf '%s\n' "${names[@]}" $old | sort -V)
+	BASES=${BASES//$'\n'/ }
 	VALUES[stack/named]=
 	for name in "${names[@]}"; do
 		VALUES[base/$name/file]=kernels/$name/base VALUES[base/$name/folder]=kernels/$name
@@ -25,7 +26,8 @@ load_kernels()
 		file=$QUEUE/kernels/$name/stack
 		[ -f "$file" ] || file=$ROOT/kernels/$name/stack
 		[ -f "$file" ] || die "kernels/$name/stack is missing" "Copy that of the nearest kernel."
-		stack=$(entries "$file")
+		read_entries "$file"
+		printf -v stack '%s\n' "${ENTRIES[@]}"
 		read_stack "$name" "kernels/$name/stack" <<<"$stack"
 		VALUES[stack/named]+=" ${VALUES[base/$name/series]}"
 	done
