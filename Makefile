@@ -37,7 +37,7 @@ shell:        ## open a prompt in the guest
 list:         ## print the patch files in the order applied
 check:        ## run netdev's checks on each patch [PATCH=n CHECK=name]
 check-full:   ## the same, with clang, i386 and more configs
-bisect:       ## build, boot and test each patch [KDIR=path RANGE=a..b]
+bisect:       ## build, boot and test each patch [PATCH=n KDIR=path RANGE=a..b]
 apply:        ## apply the series on a new branch of KDIR=path [BRANCH=name]
 rebase:       ## carry the series to the newer tree KDIR=path
 edit:         ## open the series as commits

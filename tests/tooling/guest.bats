@@ -25,7 +25,7 @@ summary()
 {
 	# shellcheck disable=SC2016
 	printf '%s\n' '# program p' "$@" |
-		bash -c '. "$1/scripts/lib/guest/tap.sh"; tap_summary' - "$PROJECT"
+		ROOT=$PROJECT bash -c '. "$ROOT/scripts/lib/report/run.sh"; tap_summary'
 }
 
 # Any boot may be repeated, with a notice on standard error.

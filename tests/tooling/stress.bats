@@ -13,7 +13,7 @@ setup()
 		       QUEUES=257 RING=0 RING=100001 RING=99999999999999999999 \
 		       'RING=1+1'; do
 		run env "$setting" scripts/stress
-		[ "$status" -eq 1 ]
+		[ "$status" -eq 2 ]
 		[[ $output == "error: cannot use ${setting%%=*}='${setting#*=}'"* ]]
 	done
 	[ ! -e "$CACHE_DIR/bases" ]
@@ -27,13 +27,13 @@ setup()
 
 @test "an unknown commit is refused" {
 	run scripts/stress nonesuch
-	[ "$status" -eq 1 ]
+	[ "$status" -eq 2 ]
 	[[ $output == *"has no commit 'nonesuch'"* ]]
 }
 
 @test "leaks refuses a config without kmemleak" {
 	CONFIG=plain run scripts/leaks
-	[ "$status" -eq 1 ]
+	[ "$status" -eq 2 ]
 	[[ $output == *"has no kmemleak"* ]]
 }
 

@@ -16,4 +16,5 @@ $(O)/source.o: source
 	echo half >$@
 	while [ -e $(O)/../hold ]; do sleep 0.1; done
 	grep warning: $< >&2 || true
+	! grep error: $< >&2
 	cp $< $@

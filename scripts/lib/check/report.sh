@@ -2,22 +2,11 @@
 # The reports of scripts/check. A cell is NUMBER-CHECK. Its findings are in
 # $RESULTS/CELL, which is empty if it passed and absent if it did not apply.
 . "${BASH_SOURCE%/*}/../core/base.sh"
-. "${BASH_SOURCE%/*}/../core/tally.sh"
+. "${BASH_SOURCE%/*}/../report/run.sh"
 
 subject()
 {
 	base_git log -1 --format=%s "${COMMITS[$1]}"
-}
-
-# count_failed CELL...
-count_failed()
-{
-	local cell failed=0
-
-	for cell; do
-		[ ! -s "$RESULTS/$cell" ] || failed=$((failed + 1))
-	done
-	echo "$failed"
 }
 
 # print_matrix CELL...
@@ -33,43 +22,16 @@ print_matrix()
 	echo ']'
 }
 
-# print_tap CELL...
-print_tap()
+# add_cells CELL...: as the cases of the run.
+add_cells()
 {
-	local cell i=0
+	local cell verdict
 
-	printf 'TAP version 13\n1..%d\n' $#
 	for cell; do
-		[ ! -s "$RESULTS/$cell" ] || printf 'not '
-		echo "ok $((++i)) patch ${cell/-/ }"
-		sed 's/^/# /' "$RESULTS/$cell"
+		verdict=pass
+		[ ! -s "$RESULTS/$cell" ] || verdict=fail
+		add_case "$verdict" "patch ${cell%%-*}: $(subject "${cell%%-*}")" "${cell#*-}" "$(<"$RESULTS/$cell")"
 	done
-}
-
-xml_text()
-{
-	{ iconv -c -f UTF-8 -t UTF-8 || true; } | tr -d '\000-\010\013-\037' |
-		sed 's/&/\&amp;/g; s/</\&lt;/g; s/>/\&gt;/g; s/"/\&quot;/g'
-}
-
-# print_junit CELL...
-print_junit()
-{
-	local cell
-
-	echo '<?xml version="1.0" encoding="UTF-8"?>'
-	printf '<testsuite name="%s" tests="%d" failures="%d">\n' \
-	       "$(xml_text <<<"${REPORT##*/}")" $# "$(count_failed "$@")"
-	for cell; do
-		printf '  <testcase classname="patch %d: %s" name="%s">' \
-		       "${cell%%-*}" "$(subject "${cell%%-*}" | xml_text)" "${cell#*-}"
-		[ ! -s "$RESULTS/$cell" ] ||
-			printf '<failure message="%s">%s</failure>' \
-			       "$(head -n 1 "$RESULTS/$cell" | xml_text)" \
-			       "$(xml_text <"$RESULTS/$cell")"
-		echo '</testcase>'
-	done
-	echo '</testsuite>'
 }
 
 # print_table CHECK...: a row for each check, a column for each patch.
@@ -95,18 +57,14 @@ print_table()
 	printf '\n\n'
 }
 
-# print_verdict CELL...: the findings and the totals. Fail if there are any.
-print_verdict()
+# print_findings CELL...
+print_findings()
 {
-	local cell failed
+	local cell
 
 	for cell; do
 		[ -s "$RESULTS/$cell" ] || continue
 		echo "Patch ${cell%%-*} fails ${cell#*-} (out/logs/$LOGS/$cell.log):"
 		sed -e 's/^/  /' -e '20{$!s/$/\n  .../;q}' "$RESULTS/$cell"
 	done
-	[ $# -gt 0 ] || echo "Nothing was checked."
-	failed=$(count_failed "$@")
-	echo "Reports: out/${REPORT##*/}.tap and .xml"
-	totals $(($# - failed)) "$failed" || [ $# -eq 0 ]
 }

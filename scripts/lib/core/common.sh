@@ -14,7 +14,7 @@ start_shell()
 	unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES CDPATH
 	unset GIT_{DIR,WORK_TREE,INDEX_FILE,DIFF_OPTS,EXTERNAL_DIFF}
 	# The scripts' own variables, which they may read before they set them.
-	unset COMMITTER FAILED OBJ PASSED QUEUE STEP_LINES SUITE_ARCH
+	unset CASES CASE_GROUP COMMITTER FAILED OBJ PASSED QUEUE STEP_LINES SUITE_ARCH
 
 	ROOT=$(cd "${BASH_SOURCE%/*}/../../.." && pwd -P)
 	OUT=$ROOT/out
@@ -179,7 +179,9 @@ progress_text()
 {
 	local all=${STEP_LINES:-0}
 
-	if (($2 * 10 < all || $2 >= all)); then
+	if (($2 == 0)); then
+		echo "$1 s"
+	elif (($2 * 10 < all || $2 >= all)); then
 		echo "$1 s, $2${STEP_LINES:+ of about $all} steps"
 	else
 		echo "$2 of about $all steps, $((($1 * (all - $2) / $2 + 59) / 60)) min left"

@@ -26,9 +26,3 @@ totals()
 	echo "$1 passed, $2 failed"
 	(($1 && !$2))
 }
-
-# totals_of FILE: for its "ok" and "not ok" lines.
-totals_of()
-{
-	totals "$(grep -c '^ok ' "$1")" "$(grep -c '^not ok ' "$1")"
-}

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # What scripts/stress and scripts/leaks share: settings, the run, the verdict.
-. "${BASH_SOURCE%/*}/../core/tally.sh"
-. "${BASH_SOURCE%/*}/programs.sh"
+. "${BASH_SOURCE%/*}/tap.sh"
 . "${BASH_SOURCE%/*}/../stack/commits.sh"
 
 # The longest txqueuelen that the core accepts.
@@ -52,27 +51,30 @@ stress_prepare()
 	((RING <= 5000)) || export GUEST_MEMORY=${GUEST_MEMORY:-3072}
 }
 
-# stress_guest NAME COMMAND...: run it, with its output also in $LOG. A guest
-# that fails without a failed check, as on a kernel warning, is one.
+# stress_guest NAME COMMAND...: run it, with its output also in $LOG. A program
+# that ends badly without a failed check has failed one.
 stress_guest()
 {
-	local name=$1
-	shift
+	local status=0
 
-	LOG=$OUT/logs/$name.log
-	mkdir -p "$OUT/logs"
-	if "$ROOT/scripts/guest" "$KERNEL" "$name" "$@" | tee "$LOG"; then
-		echo "ok the kernel reported no fault" | tee -a "$LOG"
-	elif ! grep -q '^not ok ' "$LOG"; then
-		echo "not ok the guest failed" | tee -a "$LOG"
-	fi
+	LOG=$OUT/logs/$1.log
+	watched_guest "$KERNEL" "$@" | tee "$LOG" || status=$?
+	[ -s "$LOG" ] || exit 2
+	if grep -q '^not ok ' "$LOG"; then
+		return
+	elif [ "$status" -eq 0 ]; then
+		echo "ok the kernel runs without a fault"
+	else
+		echo "not ok the program exited with $status"
+	fi | tee -a "$LOG"
 }
 
-# stress_verdict TARGET: count the checks in $LOG.
+# stress_verdict TARGET: end the run with the checks in $LOG.
 stress_verdict()
 {
 	! grep -q '^not ok ' "$LOG" || echo "To repeat: make $1 SEED=$SEED DURATION=$DURATION" \
 		"QUEUES=$QUEUES RING=$RING BASE=$BASE SERIES=$SERIES CONFIG=$CONFIG" \
 		${CROSS:+"ARCH=$ARCH"} ${BASE_TREE:+"KDIR=$(printf %q "$BASE_TREE")"}
-	totals_of "$LOG"
+	add_output "$1" "$LOG"
+	end_run
 }
