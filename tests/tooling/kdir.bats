@@ -35,14 +35,21 @@ setup()
 		'printf "ok 1 a\n# exit 0 after 0\n"' >scripts/guest
 }
 
+# git renews the time of an object that it would otherwise write a second time.
+state()
+{
+	snapshot "$K"
+	find "$K" -path "$K/.git/objects" -prune -o -printf '%T@ %p\n'
+}
+
 # gives WORDS [VARIABLE=VALUE...]: that is the kernel, and the tree is as it was.
 gives()
 {
 	local before
 
-	before=$(snapshot "$K"; find "$K" -printf '%T@ %p\n')
+	before=$(state)
 	[ "$(make -s KDIR="$K" "${@:2}")" = "$1 CONFIG_TOY=y" ]
-	diff <(echo "$before") <(snapshot "$K"; find "$K" -printf '%T@ %p\n')
+	diff <(echo "$before") <(state)
 }
 
 @test "the series goes onto HEAD, and follows it" {
@@ -58,6 +65,27 @@ gives()
 	gives 'base one two'
 	run make -s KDIR="$K"
 	[[ $status -eq 0 && $output != *Building* && $output != *Reading* ]]
+}
+
+@test "the tree's objects are borrowed, and none is missed once it drops some" {
+	gives 'base one two'
+	repository=$(echo "$CACHE_DIR"/bases/kdir-*/git)
+	base=$(k rev-parse HEAD)
+	[[ ! -e $repository/objects/${base:0:2}/${base:2} && -z $(ls "$repository/objects/pack") ]]
+	# The clone brought the patched source along, so that was borrowed too.
+	k remote remove origin
+	k reflog expire --expire=now --all
+	k gc -q --prune=now
+	rm -r "$CACHE_DIR/kernels" "$CACHE_DIR"/bases/kdir-*/work
+	gives 'base one two'
+}
+
+@test "a partial clone that lacks a file is refused" {
+	k config uploadpack.allowFilter true
+	git clone -q --filter=blob:none --no-checkout "file://$K" partial
+	git -C partial sparse-checkout set --no-cone /Kbuild /MAINTAINERS
+	git -C partial checkout -q
+	refused 'git cannot read all of commit' make KDIR=partial
 }
 
 @test "a patch that the tree has is named and left out" {

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-# Making $KDIR the base. Its commits are copied into the cache, so the tree is
-# only read, and what was built in it or is not checked out does not matter.
+# Making $KDIR the base. A repository in the cache borrows its objects and checks them
+# out, so what was built in the tree or is not checked out there does not matter.
 . "${BASH_SOURCE%/*}/inspect.sh"
 
 # Print a git tree in $SCRATCH, made of those files of the folder $KDIR that the patches,
@@ -44,32 +44,44 @@ range_commits()
 	echo "$list"
 }
 
-# copy_commits TOP COUNT: the tag "base" is COUNT commits below TOP.
-copy_commits()
+# Filter git's progress: a line for each percent.
+percent_lines()
 {
-	rm -f "$BASE_DIR"/{ready,git/*.lock}
+	stdbuf -oL tr '\r' '\n' | sed -uE 's/(%) \([0-9]+\/.*/\1/' | stdbuf -oL uniq
+}
+
+# borrow_commits TOP COUNT OBJECTS: the tag "base" is COUNT commits below TOP.
+borrow_commits()
+{
+	local base
+
+	base=$(kdir_git rev-parse "$1~$2")
+	# The commits that were made here may rest on objects that the tree has dropped since.
+	rm -rf "$BASE_DIR"/{ready,am,fitted,git/*.lock}
 	mkdir -p "$BASE_DIR/src"
 	base_git init --quiet --bare
-	# With the user's configuration, which may vouch for the tree's owner.
-	git --git-dir="$BASE_DIR/git" -c protocol.version=2 fetch --depth=$(($2 + 1)) \
-		--update-shallow --no-tags --no-auto-gc --no-recurse-submodules -- "$KDIR" "$1" ||
+	kdir_git rev-parse --path-format=absolute --git-path objects >"$BASE_DIR/git/objects/info/alternates"
+	echo "$base" >"$BASE_DIR/git/shallow"
+	base_git update-ref refs/tags/base "$base"
+	base_git rev-list --objects --quiet "$1" ||
 		die "git cannot read all of commit $1 in $KDIR" \
-		    "If that is a partial clone, check the whole commit out once."
-	base_git update-ref refs/tags/base "$1~$2"
-	base_git --work-tree="$BASE_DIR/src" read-tree --reset -u base
+		    "If that is a partial clone, check its commits out once."
+	base_git --work-tree="$BASE_DIR/src" -c checkout.workers=0 read-tree -v --reset -u base 2>&1 |
+		percent_lines
 	echo "$*" >"$BASE_DIR/ready"
 }
 
-# import_commits TOP COUNT: runs on the same commits share the copy. Any other
+# import_commits TOP COUNT: runs on the same commits share the files. Any other
 # waits until they have ended.
 import_commits()
 {
 	local fd
 
+	set -- "$@" "$(kdir_git count-objects -v | digest)"
 	need_cache
 	exec {fd}>"$CACHE_DIR/locks/${BASE_DIR##*/}"
 	until flock -s "$fd" && [ "$(cat "$BASE_DIR/ready" 2>/dev/null)" = "$*" ]; do
 		flock -n "$fd" || { say "Waiting for another run to finish with $KDIR"; flock "$fd"; }
-		step "Reading $KDIR" fetch-kdir copy_commits "$@"
+		STEP_LINES=100 step "Reading $KDIR" fetch-kdir borrow_commits "$@"
 	done
 }
