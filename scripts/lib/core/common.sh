@@ -191,9 +191,11 @@ progress_text()
 # Print the progress since START until the process PID is gone.
 show_progress()
 {
-	local title=$1 log=$2 start=$3 pid=$4 elapsed shown=0
+	local title=$1 log=$2 start=$3 pid=$4 elapsed idle shown=0
 
-	while sleep 1 2>/dev/null >&2 && kill -0 "$pid" 2>/dev/null; do
+	# No sleep, which would outlive this and hold the run's locks. The pipe stays empty.
+	exec {idle}<> <(:)
+	while ! read -rt 1 -u "$idle" && kill -0 "$pid" 2>/dev/null; do
 		elapsed=$((SECONDS - start))
 		if [ -t 2 ]; then
 			printf '\r\033[K%s: %s' "$title" "$(progress_text "$elapsed" "$(wc -l <"$log")")" >&2

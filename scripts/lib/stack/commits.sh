@@ -4,8 +4,8 @@
 
 fetch_base()
 {
-	SERIES=all "$ROOT/scripts/packages" source
-	SERIES=all "$ROOT/scripts/fetch"
+	"$ROOT/scripts/packages" source
+	[ -e "$BASE_DIR/ready" ] || SERIES=all "$ROOT/scripts/fetch"
 	need_space 20
 }
 

@@ -13,7 +13,8 @@ load_kernels()
 
 	old=$(old_bases)
 	for file in "$ROOT"/kernels/*/base; do
-		name=${file%/*} name=${name##*/}
+		name=${file%/*}
+		name=${name##*/}
 		among "$name" "$old" || names+=("$name")
 	done
 	# shellcheck disable=SC2086 # names

@@ -8,20 +8,20 @@ bare_subject()
 	LC_ALL=C sed -E '1s/^\s*((subject|re|fwd?|aw|wg):\s*|\[[^]]*\]\s*)*//I'
 }
 
-# decoded FILE: print a folder that holds its parts:
+# decode FILE: set DECODED to a folder that holds its parts:
 #
 #   mail      the file, without BOM or CR, and with its last newline
 #   info      its Author, Email, Subject and Date lines
 #   message   the body, up to "---"
 #   diff      the rest: notes, diffstat and diff
-decoded()
+decode()
 {
-	local folder=$SCRATCH/decoded/$1 new=$SCRATCH/decoding-$BASHPID given bare
+	local new=$SCRATCH/decoding-$BASHPID given bare
 
-	[[ $1 == /* ]] || folder=$SCRATCH/decoded/$PWD/$1
-	printf '%s\n' "$folder"
-	[ ! -d "$folder" ] || return 0
-	mkdir -p "$new" "${folder%/*}"
+	DECODED=$SCRATCH/decoded/$1
+	[[ $1 == /* ]] || DECODED=$SCRATCH/decoded/$PWD/$1
+	[ ! -d "$DECODED" ] || return 0
+	mkdir -p "$new" "${DECODED%/*}"
 	[ "$(LC_ALL=C sed -e '1s/^\xEF\xBB\xBF//' -e "\$a\\" -- "$1" |
 	     plain_git --git-dir=/dev/null mailsplit -b -o"$new")" = 1 ] ||
 		die "$1 does not hold exactly one mail" "Save one patch in each file."
@@ -32,28 +32,31 @@ decoded()
 	bare=$(bare_subject <<<"$given")
 	[ "$bare" = "$given" ] || BARE=$bare perl -0777 -i -pe \
 		's/^Subject:.*(\n[ \t].*)*/Subject: $ENV{BARE}/mi' "$new"/{info,mail}
-	mv -T "$new" "$folder" 2>/dev/null || true
+	mv -T "$new" "$DECODED" 2>/dev/null || true
 }
 
 # mail_part FILE PART
 mail_part()
 {
-	local folder
-
-	folder=$(decoded "$1") || exit
-	cat "$folder/$2"
+	decode "$1"
+	cat "$DECODED/$2"
 }
 
 # patch_field FILE Author|Email|Date|Subject: decoded, without [PATCH].
 patch_field()
 {
-	mail_part "$1" info | LC_ALL=C sed -n "s/^$2: //p"
+	local LC_ALL=C line
+
+	decode "$1"
+	while IFS= read -r line; do
+		[[ $line != "$2: "* ]] || printf '%s\n' "${line#*: }"
+	done <"$DECODED/info"
 }
 
 need_mail()
 {
-	decoded "$1" >/dev/null
-	[[ $(patch_field "$1" Email) && $(patch_field "$1" Date) && $(patch_field "$1" Subject) ]] ||
+	decode "$1"
+	[ "$(LC_ALL=C grep -acE '^(Email|Date|Subject): .' "$DECODED/info")" -eq 3 ] ||
 		die "$1 lacks a From, Date or Subject line" \
 		    "Write it with 'git format-patch' or 'make refresh', and save it as UTF-8."
 }
@@ -118,18 +121,20 @@ written_text()
 # patch_notes FILE: the "---" line and the text under it, if there is any.
 patch_notes()
 {
-	mail_part "$1" diff | written_text
+	decode "$1"
+	written_text <"$DECODED/diff"
 }
 
 # patch_headers FILE [PATTERN]: the headers that a commit has no room for, like
 # Cc, or those whose name matches.
 patch_headers()
 {
-	mail_part "$1" mail | LC_ALL=C awk -v only="^(${2:-.*}):" '
-	!NF { body = 1 }
+	decode "$1"
+	LC_ALL=C awk -v only="^(${2:-.*}):" '
+	!NF { exit }
 	/^[^ \t]/ { keep = tolower($0) ~ only &&
 			   tolower($0) !~ /^(from[ :]|date:|subject:|mime-|content-)/ }
-	keep && !body'
+	keep' <"$DECODED/mail"
 }
 
 # touched_by FILE...: the paths that their diffs name, as git or quilt writes them.
