@@ -242,7 +242,7 @@ hide()
 	sed -i /^fixes-7.2/d kernels/7.2/stack
 	LABEL=kdir
 	caught fixes "$id has another subject" '("net: none") is not in the history'
-	[ "$(grep -c '^# ' <<<"$output")" -eq 2 ]
+	[ "$(grep -c '^#   ' <<<"$output")" -eq 2 ]
 	cp patches/planted/1.patch out/mail/planted
 	caught signoff 'test@example.org, has not signed off'
 	caught recipients 'list@example.org gets no copy' 'author@example.org gets no copy'
