@@ -190,7 +190,7 @@ old_words()
 	[ "$(tar -tf "$first" | cut -d/ -f1 | sort -u)" = tun-backpressure-2.5 ]
 	tar -xf "$first" -C "$BATS_TEST_TMPDIR"
 	cd "$BATS_TEST_TMPDIR/tun-backpressure-2.5"
-	[ "$(echo mbox/*)" = "mbox/backpressure-old.mbox mbox/backpressure.mbox" ]
+	[ "$(echo mbox/*)" = "$(echo mbox/{all-{old,toy},backpressure{-old,-toy,}}.mbox)" ]
 	[[ ! -e untracked && ! -e .git ]]
 	toy_git checkout -q --detach old
 	toy_git am --empty=drop "$PWD/mbox/backpressure-old.mbox"

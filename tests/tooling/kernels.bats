@@ -161,6 +161,20 @@ tested_tree()
 	done
 }
 
+@test "the tarball has mboxes that b4 applies to each plain kernel" {
+	tar -xf "$(scripts/dist)" --strip-components=2 --wildcards '*/mbox/*'
+	for name in all-{6.1,6.12,7.2,7.3} backpressure-{6.1,6.12,7.2} tun-lossless-7.3; do
+		base=${name##*-}
+		MINI=$MINI-$base new_kernel
+		offline b4 --offline-mode am -m "$PWD/$name.mbox" -o "$PWD" --mbox-name got \
+			"$(sed -n '/^Message-Id: /{s/.*<\(.*\)>/\1/p; q}' "$name.mbox")" </dev/null
+		git -C "$K" am "$PWD/got.mbx"
+		commit=$(BASE=$base SERIES=${name%-*} scripts/tree)
+		[ "$(git -C "$K" rev-parse 'HEAD^{tree}')" = \
+		  "$(git --git-dir="$(echo "$CACHE_DIR/bases/$base"-*/git)" rev-parse "$commit^{tree}")" ]
+	done
+}
+
 @test "no two stored patches make the same change" {
 	for patch in patches/{,*/}*.patch kernels/*/*/*.patch; do
 		sed -n '/^diff --git/,$ { /^[-+]/p }' "$patch" | sort | cksum

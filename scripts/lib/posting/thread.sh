@@ -112,13 +112,13 @@ thread_commits()
 	echo "$commit"
 }
 
-# format_thread FOLDER NAME TOP COUNT SENDER [OPTION...]: write those commits there,
+# format_thread FOLDER TREE TOP COUNT SENDER [OPTION...]: write those commits there,
 # for COUNT patches.
 format_thread()
 {
 	local prefix stem='' options=("${@:6}") first=$(($4 == 1))
 
-	prefix="PATCH $(target_tree "$2")"
+	prefix="PATCH $2"
 	[ "$RFC" = 0 ] || prefix="RFC $prefix"
 	[ "$V" = 1 ] || options+=(--reroll-count="$V") stem=v$V-
 	COMMITTER="$5 0 +0000" base_git -c core.attributesFile="$BASE_DIR/src/.gitattributes" \
