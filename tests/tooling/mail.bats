@@ -18,6 +18,8 @@ MAILS=out/mail/backpressure
 	[ "$(cat "$MAILS"/* | grep -c Signed-off-by)" -eq 0 ]
 	grep 'no sign-off was added' said
 	grep 'warning: Linux 7.3 already has' said
+	grep 'closed in the merge window' said
+	grep '24 hours' said
 }
 
 @test "V, RFC and SIGNOFF reach the mails only; the printed commands work" {
@@ -25,7 +27,7 @@ MAILS=out/mail/backpressure
 	printf '%s\n\nNaïve.\n' "$ODD_SUBJECT" >cover-letter.txt
 	before=$(snapshot series patches)
 	make mail V=2 RFC=1 SIGNOFF=1 KDIR="$K" >said 2>&1
-	lacks 'already has' said
+	lacks -e 'already has' -e 'merge window' said
 	grep -xF "  [RFC PATCH net-next v2 0/5] $ODD_SUBJECT" said
 	[ "$(snapshot series patches)" = "$before" ]
 	for file in "$MAILS"/v2-000[1-5]-*; do
