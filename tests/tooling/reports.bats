@@ -88,10 +88,11 @@ statuses()
 	[ "${lines[-1]}" = '3 passed, 0 failed' ]
 	reports test-toy-backpressure-plain 3 0
 
-	prints "${first[@]}" '# program b' 1..1 '# b.c:7: Expected 1 < 0' 'not ok 1 y.one' '# exit 1 after 1'
+	prints "${first[@]}" '# program b' 1..1 '# Starting' '#  RUN  y.one' '# b.c:7: Expected 1 < 0' \
+		'not ok 1 y.one' '# exit 1 after 1'
 	run -1 scripts/test
 	reports test-toy-backpressure-plain 2 1
-	[[ $(junit test-toy-backpressure-plain) == *$'case b | y.one\nfailure \'# b.c:7: Expected 1 < 0\'' ]]
+	grep -F 'classname="b" name="y.one"><failure message="# b.c:7: Expected 1 &lt; 0">' out/test-*.xml
 }
 
 @test "the programs of one series can be left out" {

@@ -57,6 +57,7 @@ BEGIN { follow = ENVIRON["NOTES_FOLLOW"]; name = "guest" }
 	notes = ""
 	next
 }
+/^#  RUN  / { notes = "" }
 /^# (lockdep|running Linux)/ { print; next }
 follow && /^#/ {
 	print

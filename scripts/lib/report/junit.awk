@@ -29,6 +29,7 @@ END {
 			tag = verdict[i] == "fail" ? "failure" : "error"
 			sub(/\n$/, "", notes[i])
 			message = notes[i]
+			sub(/^#  RUN  [^\n]*\n/, "", message)
 			sub(/\n.*/, "", message)
 			body = "<" tag " message=\"" message "\">" notes[i] "</" tag ">"
 		}
