@@ -58,6 +58,12 @@ comes_through()
 @test "a kernel warning fails a command that succeeded" {
 	refused 'reported: WARNING: planted' \
 		guest bash -c 'echo "<4>WARNING: planted" >/dev/kmsg'
+	grep 'WARNING: planted' "$PROJECT/out/logs/test.fault"
+}
+
+@test "a QEMU that does not start is no fault of the kernel" {
+	ACCEL=tcg GUEST_QEMU_ARGS=-nonesuch refused 'QEMU failed' guest true
+	[ ! -e "$PROJECT/out/logs/test.fault" ]
 }
 
 # crash TIMES MESSAGE...: in that many boots, the guest logs these and dies.
