@@ -98,7 +98,7 @@ statuses()
 @test "the programs of one series can be left out" {
 	printf 'test = %s\n' first >>patches/manifest
 	echo 'test_program() { echo "$1"; }' >>scripts/lib/guest/programs.sh
-	echo 'shift 3; printf "ok 1 %s\n" "$@"' >guest
+	echo 'shift 3; for command; do echo "ok 1 $command"; done' >guest
 	run -0 scripts/test
 	[ "$(grep -c '^ok .* first' out/test-*.tap)" -eq 1 ]
 	run -0 scripts/test --without backpressure
