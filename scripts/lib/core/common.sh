@@ -14,7 +14,7 @@ start_shell()
 	unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES CDPATH
 	unset GIT_{DIR,WORK_TREE,INDEX_FILE,DIFF_OPTS,EXTERNAL_DIFF}
 	# The scripts' own variables, which they may read before they set them.
-	unset COMMITTER FAILED OBJ PASSED QUEUE STEP_LINES SUITE_ARCH
+	unset CASES CASE_GROUP COMMITTER FAILED OBJ PASSED QUEUE STEP_LINES SUITE_ARCH
 
 	ROOT=$(cd "${BASH_SOURCE%/*}/../../.." && pwd -P)
 	OUT=$ROOT/out
@@ -179,7 +179,9 @@ progress_text()
 {
 	local all=${STEP_LINES:-0}
 
-	if (($2 * 10 < all || $2 >= all)); then
+	if (($2 == 0)); then
+		echo "$1 s"
+	elif (($2 * 10 < all || $2 >= all)); then
 		echo "$1 s, $2${STEP_LINES:+ of about $all} steps"
 	else
 		echo "$2 of about $all steps, $((($1 * (all - $2) / $2 + 59) / 60)) min left"
@@ -189,9 +191,11 @@ progress_text()
 # Print the progress since START until the process PID is gone.
 show_progress()
 {
-	local title=$1 log=$2 start=$3 pid=$4 elapsed shown=0
+	local title=$1 log=$2 start=$3 pid=$4 elapsed idle shown=0
 
-	while sleep 1 2>/dev/null >&2 && kill -0 "$pid" 2>/dev/null; do
+	# No sleep, which would outlive this and hold the run's locks. The pipe stays empty.
+	exec {idle}<> <(:)
+	while ! read -rt 1 -u "$idle" && kill -0 "$pid" 2>/dev/null; do
 		elapsed=$((SECONDS - start))
 		if [ -t 2 ]; then
 			printf '\r\033[K%s: %s' "$title" "$(progress_text "$elapsed" "$(wc -l <"$log")")" >&2
