@@ -17,7 +17,7 @@ NOTE = $(if $(filter $@,$(TAKE_$v)),$(if $(value $v), \
 # Hand variables to the scripts as typed: make would expand a $(...) in them.
 VARIABLES := BASE SERIES CONFIG ARCH CACHE_DIR ACCEL GIT_URL DEBIAN_MIRROR TEST PATCH \
 	CHECK KDIR RANGE BRANCH V RFC SIGNOFF REPLIES MUTANT DURATION SEED QUEUES RING DEV
-VARIABLES += DEBIAN FROM HEADERS
+VARIABLES += DEBIAN FROM HEADERS INTERVAL
 VARIABLES += BENCH CASE VARIANT KERNELS ROUNDS RESULTS RESUME SETUP SETUPS
 $(foreach v,$(VARIABLES),$(if $(filter undefined,$(origin $v)),, \
 	$(eval override $v := $$(value $v))$(eval export $v)))
@@ -62,6 +62,7 @@ bench:        ## compare kernels [BENCH=name CASE=pattern KERNELS=... ROUNDS=n]
 test-host:    ## run whole-host setups on the stock kernel and on ours
 test-openvpn: ## run a real OpenVPN tunnel in the guest
 test-qemu:    ## run a real QEMU guest on a tap, nested in the guest
+stats:        ## say whether this machine's tun and tap devices lose packets [INTERVAL=s DEV=name]
 doctor:       ## say whether backpressure is in effect [DEV=name]
 lint:         ## lint this project's own scripts and C
 test-tooling: ## test the scripts [TEST=name]

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reading and setting qdiscs. Failures return -errno. */
+#ifndef COMMAND_QDISC_H
+#define COMMAND_QDISC_H
+
+#include <linux/pkt_sched.h>
+
+#include "device.h"
+
+/* fq_codel's parameters, in microseconds, packets and bytes */
+struct tuning {
+	uint32_t target, interval, limit, memory;
+};
+
+struct qdisc {
+	int device;
+	/* One that the kernel gave by default has the handle 0. */
+	uint32_t handle, parent;
+	char kind[IFNAMSIZ];
+	struct tuning tuning;
+	/* For mq, these are over all queues. */
+	uint32_t drops, backlog;
+};
+
+typedef LIST(struct qdisc) qdisc_list;
+
+/* Those of all devices: the kernel lists no fewer. */
+int qdisc_find(struct visit *visit, qdisc_list *list);
+
+/* NULL if there is none, as for a device that has never been up. */
+const struct qdisc *qdisc_at(const qdisc_list *list, const struct device *dev,
+			     uint32_t parent);
+
+bool qdisc_is(const struct qdisc *qdisc, const char *kind);
+
+/* Put @qdisc under its parent. Without @replace, fail with -EEXIST if anyone
+ * has set one there. A tuning of zeroes is left out.
+ */
+int qdisc_set(struct visit *visit, const struct qdisc *qdisc, bool replace);
+
+/* Go back to the default, unless the root is no longer @root. */
+int qdisc_delete(struct visit *visit, const struct qdisc *root);
+
+#endif
