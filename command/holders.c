@@ -4,7 +4,6 @@
  */
 #include <dirent.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -96,7 +95,7 @@ static void search_process(holder_list *list, netns_list *spaces, pid_t pid)
 		int copy;
 
 		if (readlinkat(dirfd(files), entry->d_name, link, sizeof(link) - 1) < 0 ||
-		    fnmatch("*/tun?( \\(deleted\\))", link, FNM_EXTMATCH))
+		    !strstr(link, "/tun"))
 			continue;
 		copy = copy_file(pid, number(entry->d_name));
 		if (copy < 0)
