@@ -16,6 +16,14 @@ static const struct verb {
 	const char *name;
 	int (*run)(int argc, char **argv);
 } verbs[] = {
+	{ "apply", apply_main },
+	{ "disable", disable_main },
+	{ "enable", enable_main },
+	{ "namespaces", namespaces_main },
+	{ "probe", probe_main },
+	{ "release", release_main },
+	{ "rules", rules_main },
+	{ "serve", serve_main },
 	{ "stats", stats_main },
 };
 

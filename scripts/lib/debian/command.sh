@@ -5,14 +5,15 @@
 # command_program [FLAG...]: build it with these flags too, and print its path.
 command_program()
 {
-	local file flags=(-O2 -Wall -Wextra -Wno-missing-field-initializers -D_GNU_SOURCE
+	local file flags=(-O2 -Wall -Wextra -Wno-missing-field-initializers -Wno-unused-parameter
+			  -D_GNU_SOURCE
 			  -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection
 			  '-Wl,-z,relro,-z,now' -pthread "$@")
 
 	"$ROOT/scripts/packages" command >&2
 	need_cache
 	file=$CACHE_DIR/programs/$({ gcc --version; echo "${flags[*]}"; cat "$ROOT"/command/*.[ch]; } |
-				   digest)/devices
+				   digest)/tun-devices
 	if [ ! -x "$file" ]; then
 		mkdir -p "${file%/*}"
 		(cd "$ROOT/command" && gcc "${flags[@]}" ./*.c -lmnl -o "$file.$$") ||

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ethtool.h"
+#include "queueing.h"
+
+#define MS 1000
+#define MB (1 << 20)
+
+/* For bursts. CoDel practically never drops: it would take single fragments,
+ * and parts of a burst that the reader is about to get through. The limits end
+ * an overload instead, and a sparse flow still passes a flood.
+ */
+static const struct tuning for_bursts = { 5000 * MS, 60000 * MS, 4096, 16 * MB };
+
+/* With auto-limit the standing queue is here, and CoDel has to keep it short.
+ * Its usual 5 ms costs TCP on a long path a fifth of its rate.
+ */
+static const struct tuning for_delay = { 50 * MS, 1000 * MS, 10240, 32 * MB };
+
+/* The handle tells our qdiscs from others, and what a root has replaced. So no
+ * record can fall out of step with them.
+ */
+#define HANDLE(major) ((uint32_t)(major) << 16)
+#define OVER_DEFAULT HANDLE(0x7b00)
+#define OVER_NOQUEUE HANDLE(0x7b01)
+#define FOR_QUEUE(i) HANDLE(0x7c00 + (i))
+/* The default kind, put back by hand: a queue of mq with none drops everything. */
+#define AS_DEFAULT(i) HANDLE(0x7d00 + (i))
+
+#define MAX_QUEUES 256
+#define QUEUES_A_CALL 16
+
+/* The kernel rounds its times down to 1024 ns. */
+static bool is_tuned(const struct qdisc *qdisc, const struct tuning *want)
+{
+	const struct tuning *has = &qdisc->tuning;
+
+	return want->target - has->target <= 2 && want->interval - has->interval <= 2 &&
+	       has->limit == want->limit && has->memory == want->memory;
+}
+
+static bool has_our_tuning(const struct qdisc *qdisc)
+{
+	return is_tuned(qdisc, &for_bursts) || is_tuned(qdisc, &for_delay);
+}
+
+static bool is_our_root(const struct qdisc *root)
+{
+	return (root->handle == OVER_DEFAULT || root->handle == OVER_NOQUEUE) &&
+	       (qdisc_is(root, "mq") || has_our_tuning(root));
+}
+
+static bool is_our_child(const struct qdisc *child, unsigned int queue)
+{
+	return child && child->handle == FOR_QUEUE(queue) && has_our_tuning(child);
+}
+
+/* The default qdisc of a queue that is not attached is in no list. */
+static bool is_unchosen_child(const struct qdisc *child, unsigned int queue)
+{
+	return !child || !child->handle || child->handle == AS_DEFAULT(queue);
+}
+
+static int set(struct visit *visit, const struct device *dev, const struct qdisc *old,
+	       struct qdisc new)
+{
+	new.device = dev->index;
+	return qdisc_set(visit, &new, old && old->handle);
+}
+
+/* Detached queues get theirs too, since a guest attaches them when it likes. */
+static int take_queues(struct visit *visit, const struct device *dev,
+		       const qdisc_list *qdiscs, uint32_t root, const struct tuning *tuning)
+{
+	unsigned int queue, count = 0;
+	int error = 0;
+
+	for (queue = 0; queue < MAX_QUEUES && !error; queue++) {
+		const struct qdisc *child = qdisc_at(qdiscs, dev, root | (queue + 1));
+		struct qdisc new = { 0, FOR_QUEUE(queue), root | (queue + 1), "fq_codel", *tuning };
+
+		if (is_our_child(child, queue) ? is_tuned(child, tuning) :
+		    queue >= dev->queues || !is_unchosen_child(child, queue))
+			continue;
+		error = count == QUEUES_A_CALL ? -EAGAIN : set(visit, dev, child, new);
+		count += !error;
+	}
+	if (count)
+		printf("%s: fq_codel for %u of its queues\n", device_show(visit, dev).text, count);
+	return error;
+}
+
+int queueing_take(struct visit *visit, const struct device *dev,
+		  const qdisc_list *qdiscs, unsigned int switches)
+{
+	const struct tuning *tuning = switches & AUTO_LIMIT ? &for_delay : &for_bursts;
+	const struct qdisc *root = qdisc_at(qdiscs, dev, TC_H_ROOT);
+	struct qdisc new = { 0, 0, TC_H_ROOT, "fq_codel", *tuning };
+	int error;
+
+	if (!root)
+		return 0;
+	if (qdisc_is(root, "noqueue"))
+		new.handle = OVER_NOQUEUE;
+	else if (!root->handle)
+		new.handle = OVER_DEFAULT;
+	else if (qdisc_is(root, "mq"))
+		return take_queues(visit, dev, qdiscs, root->handle, tuning);
+	else if (is_our_root(root) && !is_tuned(root, tuning))
+		new.handle = root->handle;
+	else
+		return 0;
+
+	if (dev->multiqueue)
+		new = (struct qdisc){ 0, new.handle, TC_H_ROOT, "mq" };
+	error = set(visit, dev, root, new);
+	if (error)
+		return error;
+	printf("%s: %s in place of %s%s\n", device_show(visit, dev).text, new.kind,
+	       root->handle ? "" : "the default ",
+	       new.handle == root->handle ? "one with other settings" : root->kind);
+	return dev->multiqueue ? take_queues(visit, dev, &(qdisc_list){}, new.handle, tuning) : 0;
+}
+
+static bool has_chosen_child(const struct device *dev, const qdisc_list *qdiscs,
+			     uint32_t root)
+{
+	const struct qdisc *child;
+
+	list_each(child, qdiscs) {
+		unsigned int queue = TC_H_MIN(child->parent) - 1;
+
+		if (child->device == dev->index && TC_H_MAJ(child->parent) == root &&
+		    !is_our_child(child, queue) && !is_unchosen_child(child, queue))
+			return true;
+	}
+	return false;
+}
+
+static int give_back_queues(struct visit *visit, const struct device *dev,
+			    const qdisc_list *qdiscs, uint32_t root)
+{
+	char kind[IFNAMSIZ] = "";
+	unsigned int queue, count = 0;
+	int error = 0;
+
+	/* Only the host's namespace has the setting, and no queue can be given noqueue. */
+	if (!read_line(AT_FDCWD, "/proc/sys/net/core/default_qdisc", kind, sizeof(kind)) ||
+	    !strcmp(kind, "noqueue"))
+		strcpy(kind, "pfifo_fast");
+
+	for (queue = 0; queue < MAX_QUEUES && !error; queue++) {
+		const struct qdisc *child = qdisc_at(qdiscs, dev, root | (queue + 1));
+		struct qdisc new = { 0, AS_DEFAULT(queue), root | (queue + 1) };
+
+		if (!is_our_child(child, queue))
+			continue;
+		strcpy(new.kind, kind);
+		error = count == QUEUES_A_CALL ? -EAGAIN : set(visit, dev, child, new);
+		count += !error;
+	}
+	if (count)
+		printf("%s: %s again for %u of its queues\n",
+		       device_show(visit, dev).text, kind, count);
+	return error;
+}
+
+int queueing_give_back(struct visit *visit, const struct device *dev,
+		       const qdisc_list *qdiscs)
+{
+	const struct qdisc *root = qdisc_at(qdiscs, dev, TC_H_ROOT);
+	int error;
+
+	if (!root || !root->handle)
+		return 0;
+	if (qdisc_is(root, "mq") &&
+	    (!is_our_root(root) || has_chosen_child(dev, qdiscs, root->handle)))
+		return give_back_queues(visit, dev, qdiscs, root->handle);
+	if (!is_our_root(root))
+		return 0;
+
+	if (root->handle == OVER_NOQUEUE)
+		error = set(visit, dev, root, (struct qdisc){ 0, 0, TC_H_ROOT, "noqueue" });
+	else
+		error = qdisc_delete(visit, root);
+	if (!error)
+		printf("%s: %s again\n", device_show(visit, dev).text,
+		       root->handle == OVER_NOQUEUE ? "noqueue" : "the default qdisc");
+	return error;
+}
