@@ -44,10 +44,11 @@ edit:         ## open the series as commits
 refresh:      ## write those commits back to patches/
 backport:     ## bring the copies for 6.12 and 6.1 up to date
 check-backports: ## check those copies for drift; apply and compile them
-deb:          ## write the DKMS package for Debian's kernels to out/
-test-deb:     ## install it in a throwaway root, and boot those kernels [DEBIAN=13]
-check-releases: ## check that its patches fit each point release in Debian's archive
-modules:      ## build its two modules for any kernel, from KDIR=source [HEADERS=folder]
+deb:          ## write the packages for Debian to out/
+test-deb:     ## install them in a throwaway root, and boot Debian's kernels [DEBIAN=13]
+test-service: ## run the command and its service in the guest, under AddressSanitizer [TEST=part]
+check-releases: ## check that the modules' patches fit each point release in Debian's archive
+modules:      ## build the two modules for any kernel, from KDIR=source [HEADERS=folder]
 test-modules: ## do that for a kernel of Debian 12, and boot it [ARCH=arm64]
 dist:         ## write a tarball of the project and its mboxes to out/
 mbox:         ## write out/<series>.mbox

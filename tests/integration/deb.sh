@@ -29,6 +29,13 @@ scenario_on()
 	run_tests "$1" "deb-$DEBIAN-$BASE-$2" "tests/integration/$(printf '%q ' "${@:3}")"
 }
 
+# with_systemd KERNEL STAGE SCRIPT [ARGUMENT...]
+with_systemd()
+{
+	GUEST_CMDLINE+=' systemd.mask=tmp.mount systemd.unit=job.service' GUEST_TIMEOUT=1800 \
+	GUEST_MEMORY=2048 scenario_on "$@"
+}
+
 # serves stock|enable|rebooted: boot into systemd. The last two share a disk.
 serves()
 {
@@ -38,15 +45,26 @@ serves()
 	if [ "$1" = stock ]; then
 		mkdir "$files"
 		SERIES=$MAIN_SERIES on_base "$BASE_HOME" nested_guest "$files" || return
+		cp "$(command_program -s)" "$files" || return
 	else
 		before=$(sed -n 's/.*\[microseconds: \([0-9]*\)\].*/\1/p' \
 			     "$OUT/logs/deb-$DEBIAN-$BASE-server-stock.tap")
 	fi
 	[ "$1" = rebooted ] || mkfs.ext4 -qF -O ^metadata_csum "$files/disk" 256M >/dev/null
-	GUEST_CMDLINE+=' systemd.mask=tmp.mount systemd.unit=job.service' GUEST_TIMEOUT=1800 \
-	GUEST_QEMU_ARGS="-drive file=$files/disk,format=raw,if=virtio" GUEST_MEMORY=2048 \
-		scenario_on "$kernel" "server-$1" stock-server "$files" "$1" "${before:-}" |
+	GUEST_QEMU_ARGS="-drive file=$files/disk,format=raw,if=virtio" \
+		with_systemd "$kernel" "server-$1" stock-server "$files" "$1" "${before:-}" |
 		sed -u 's/^/# /'
+}
+
+# on_devices KERNEL: the cases of scripts/test-service that need no service, since
+# the unit has a stage of its own. The last script removes the packages.
+on_devices()
+{
+	local programs=$SCRATCH/programs
+
+	on_base "$BASE_HOME" command_programs "$programs" || return
+	run_tests "$1" "deb-$DEBIAN-$BASE-devices" "tests/integration/command $programs "{stats,rules} \
+		  "tests/integration/stock-devices $programs"
 }
 
 # boots STAGE: on the stock kernel of $BASE.
@@ -59,9 +77,8 @@ boots()
 		return
 	case $1 in
 	selftests) module_selftests "$kernel" "deb-$DEBIAN-$BASE-$1" ;;
-	devices) scenario_on "$kernel" "$1" stock-devices \
-			     "$(on_base "$BASE_HOME" program "$ROOT/tests/integration/tun-hold.c")" ;;
-	libvirt) scenario_on "$kernel" "$1" stock-libvirt ;;
+	devices) on_devices "$kernel" ;;
+	libvirt | systemd | upgrade) with_systemd "$kernel" "$1" "stock-$1" ;;
 	*) scenario_on "$kernel" "$1" stock-modules "$1" ;;
 	esac | sed -u 's/^/# /'
 }

@@ -29,8 +29,8 @@ stock_packages()
 	local base
 
 	printf '%s\n' dbus dkms ethtool iproute2 iputils-ping jq libvirt-{clients,daemon-system} \
-	       mount openssl openvpn prometheus-node-exporter qemu-system-x86 systemd tinc udev \
-	       xz-utils
+	       mount openssl openvpn passt prometheus-node-exporter qemu-system-x86 slirp4netns \
+	       systemd tinc udev xz-utils
 	for base in $(stock_bases); do
 		base_field "$base" package
 		base_field "$base" "${STOCK_KEY[$DEBIAN]}"

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* udp-send COUNT SECONDS ADDRESS...
+/* udp-send [--no-ecn] COUNT SECONDS ADDRESS...
  *
  * Send COUNT numbered datagrams to each address in turn, all from one blocking
  * socket. A COUNT of 0 means until SIGTERM. Print how many rounds were sent,
- * and exit with EXIT_BLOCKED if one send had to wait for SECONDS. They can
- * take an ECN mark, so fq_codel need not drop them to signal a backlog.
+ * and exit with EXIT_BLOCKED if one send had to wait for SECONDS. By default
+ * they can take an ECN mark, so fq_codel need not drop them to signal a backlog.
  */
 #include <arpa/inet.h>
 #include <err.h>
@@ -14,6 +14,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 
 #include "udp.h"
@@ -57,8 +58,13 @@ int main(int argc, char **argv)
 	int tos = IPTOS_ECN_ECT0;
 	int fd, i;
 
+	if (argc > 1 && !strcmp(argv[1], "--no-ecn")) {
+		tos = 0;
+		argc--;
+		argv++;
+	}
 	if (argc < 4)
-		errx(1, "usage: udp-send COUNT SECONDS ADDRESS...");
+		errx(1, "usage: udp-send [--no-ecn] COUNT SECONDS ADDRESS...");
 	count = atoi(argv[1]);
 	limit.tv_sec = atoi(argv[2]);
 	signal(SIGTERM, terminate);

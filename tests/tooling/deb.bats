@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# The DKMS package as a file, and the kernels that it refuses. Installing it is
+# The packages as files, and the kernels that they refuse. Installing them is
 # for "make test-deb".
 
 load toy
@@ -10,7 +10,7 @@ setup()
 	export CACHE_DIR=$BATS_TEST_TMPDIR/cache
 	PROJECT="$BATS_TEST_TMPDIR/a project"
 	mkdir "$PROJECT"
-	cp -r "$BATS_TEST_DIRNAME"/../../{Makefile,VERSION,series,dkms,docs,kernels,patches,scripts} \
+	cp -r "$BATS_TEST_DIRNAME"/../../{Makefile,VERSION,series,command,dkms,docs,kernels,patches,scripts} \
 	      "$PROJECT"
 	cd "$PROJECT" || return
 }
@@ -27,13 +27,23 @@ obstacle_for()
 	obstacle "$1"
 )
 
-@test "the package is reproducible, needs no download, and patches only the modules" {
-	mv "$(scripts/deb)" first.deb
-	touch dkms/src/*
-	cmp first.deb "$(umask 077; scripts/deb)"
+@test "the packages are reproducible, need no kernel, and patch only the modules" {
+	scripts/deb
+	mv out first
+	touch dkms/src/* command/*
+	rm -r "$CACHE_DIR/programs"
+	(umask 077; scripts/deb)
+	diff -r -x logs first out
 	[ ! -e "$CACHE_DIR/bases" ]
 
-	dpkg-deb --raw-extract first.deb files
+	# The pattern of the README's command names both.
+	[ "$(for deb in out/tun-backpressure-dkms_*_all.deb; do dpkg-deb -f "$deb" Package; done | xargs)" = \
+	  'tun-backpressure-dkms tun-backpressure' ]
+	[[ $(dpkg-deb -f out/tun-backpressure_*.deb Depends) != *@(dkms|gcc)* ]]
+	mkdir files
+	dpkg-deb --raw-extract out/tun-backpressure_*.deb files/command
+	dpkg-deb --raw-extract out/tun-backpressure-dkms_[0-9]*.deb files/modules
+	mv files/modules/* files
 	for base in 6.1 6.12 7.2 7.3; do
 		grep -q '^+.*"stall-guard"' files/usr/src/*/patches/"$base"/*.patch
 		grep -q '^+.*"local-restart"' files/usr/src/*/patches/"$base"/*.patch
@@ -42,7 +52,7 @@ obstacle_for()
 	[ "$(grep -rh '^+++ ' files/usr/src | cut -d/ -f2 | sort -u | xargs)" = "drivers include" ]
 	gunzip files/usr/share/doc/*/NEWS.Debian.gz
 	grep -qF "enable 'tun*' auto-limit" files/usr/share/doc/*/NEWS.Debian
-	run grep -rE '@[A-Z]+@' files
+	run grep -rIE '@[A-Z_]+@' files
 	[ "$status" -eq 1 ]
 }
 

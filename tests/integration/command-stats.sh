@@ -1,0 +1,121 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154,SC2034 # see "command"
+# What "stats" shows, and what a burst loses.
+
+router()
+{
+	echo 1 >/proc/sys/net/ipv4/ip_forward
+	ip -batch - <<-EOT
+		tuntap add name in0 mode tun
+		tuntap add name out0 mode tun
+		address add 10.6.0.1/24 dev in0
+		address add 10.7.0.1/24 dev out0
+		link set in0 up
+		link set out0 up
+	EOT
+}
+
+# burst DEFAULT-QDISC
+burst()
+{
+	local lost
+
+	default_qdisc "$1"
+	router
+	lost=$(tun-burst in0 out0)
+	measure "lost before" "$lost" -gt 600
+	expect "counts" "$(row out0 '.driver_drops + .qdisc_drops, .packets' | xargs)" = \
+	       "$lost $((3000 - lost))"
+	tun-backpressure enable
+	measure "after" "$(tun-burst in0 out0)" -lt 60
+}
+
+# during_burst TEXT: "stats" says that of a whole burst.
+during_burst()
+{
+	tun-burst in0 out0 >lost &
+	says 0 "$1" stats --interval 8
+	wait $!
+}
+
+verdicts()
+{
+	router
+	during_burst 'This host is losing packets that backpressure would save'
+	said "$(<lost) in the driver"
+	says 0 'This host has lost packets' stats
+	tun-backpressure enable
+	during_burst 'are losing no packets'
+	grep -E '^host +out0 .* yes +3000 +0 +0 +0 +[1-9][0-9]* +0$' said
+}
+
+flood()
+{
+	local i
+
+	for ((i = 0; i < 100; i++)); do echo >/dev/udp/10.7.0.2/9; done
+}
+
+both_stalled()
+{
+	[ "$(row tun0 .stalls)" -eq 2 ]
+}
+
+all_queues()
+{
+	holder=$(tun-hold tun0 2 0)
+	later "$holder"
+	ip address add 10.7.0.1/24 dev tun0
+	ip link set tun0 txqueuelen 8 up
+	tun-backpressure enable tun0 no-stall-guard
+	flood
+	expect row "$(row tun0 '"\(.program) \(.pid) \(.backlog) \(.stops)"')" = "tun-hold $holder 84 2"
+	tun-backpressure enable tun0
+	await both_stalled
+	says 0 '84 were dropped where the program read nothing' stats
+	says 1 'the driver has dropped 84 packets' doctor --health
+	said 'stopped reader: 2'
+}
+
+# The last has no process in its namespace, and no mount.
+namesakes()
+{
+	local here blue gone
+
+	ip netns add blue
+	ip netns add gone
+	here=$(tun-hold tun0 1 0)
+	blue=$(ip netns exec blue tun-hold tun0 1 0)
+	gone=$(tun-hold tun1 1 0)
+	later "$here $blue $gone"
+	ip link set tun1 netns gone name tun0
+	ip netns delete gone
+	expect rows "$(row tun0 '"\(.netns[:4]) \(.pid)"' | xargs)" = "host $here blue $blue net: $gone"
+}
+
+without_root()
+{
+	device tap0
+	ip netns add blue
+	cp "$root/usr/lib/tun-backpressure/tun-devices" /run
+	ASAN_OPTIONS=detect_leaks=0 setpriv --reuid=65534 --regid=65534 --clear-groups \
+		/run/tun-devices stats | tee said
+	said 'here  tap0'
+	said 'It takes root to see them all'
+}
+
+wrong_words()
+{
+	says 1 'there is no tun or tap device lo' stats lo
+	says 2 "'1,5' is no interval" stats --interval 1,5
+	says 2 'Run: tun-backpressure stats' stats --jsno
+}
+
+for qdisc in pfifo_fast fq_codel fq; do
+	check "a forwarded burst, where the default is $qdisc" fresh burst $qdisc
+done
+check "stats shows the drops, and shows them gone" fresh verdicts
+check "it counts over all queues" fresh all_queues
+check "it tells namesakes in three namespaces apart" fresh namesakes
+check "without root it says what it cannot see" fresh without_root
+check "wrong words are named" fresh wrong_words
