@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The verbs that go over all devices once: enable, disable, apply and release. */
+/* The verbs that make one pass: enable, disable, apply and release. */
 #include <err.h>
 #include <errno.h>
 #include <fnmatch.h>
@@ -25,8 +25,9 @@ struct pass {
 	bool failed;
 };
 
-static int pass_device(struct pass *pass, struct visit *visit, struct device *dev,
-		       const struct rules *rules, qdisc_list *qdiscs)
+static int pass_device(struct pass *pass, struct visit *visit,
+		       struct device *dev, const struct rules *rules,
+		       struct qdisc_list *qdiscs)
 {
 	bool matches = rule_matches(&pass->added, dev->name);
 	int error, calls = MOST_CALLS;
@@ -47,16 +48,17 @@ static int pass_device(struct pass *pass, struct visit *visit, struct device *de
 	if (error)
 		return error;
 	do {
-		error = qdisc_find(visit, qdiscs) ?: follow_qdiscs(visit, dev, qdiscs, wanted);
+		error = qdisc_find(visit, qdiscs) ?:
+				follow_qdiscs(visit, dev, qdiscs, wanted);
 	} while (error == -EAGAIN && --calls);
 	return error;
 }
 
 static int pass_netns(struct pass *pass, const struct netns *ns)
 {
-	device_list devices = {};
+	struct device_list devices = {};
 	struct rules rules = {};
-	qdisc_list qdiscs = {};
+	struct qdisc_list qdiscs = {};
 	struct visit visit;
 	struct device *dev;
 	int error;
@@ -70,7 +72,8 @@ static int pass_netns(struct pass *pass, const struct netns *ns)
 		rules = rules_read();
 	list_each(dev, &devices)
 		pass->failed |= follow_failed(&visit, dev,
-					      pass_device(pass, &visit, dev, &rules, &qdiscs));
+					      pass_device(pass, &visit, dev,
+							  &rules, &qdiscs));
 	state_unlock(pass->state, ns->inode);
 
 	rules_free(&rules);
@@ -82,7 +85,7 @@ static int pass_netns(struct pass *pass, const struct netns *ns)
 
 static void pass_all(struct pass *pass)
 {
-	netns_list spaces = netns_find();
+	struct netns_list spaces = netns_find();
 	struct netns *ns;
 
 	list_each(ns, &spaces) {
@@ -90,15 +93,15 @@ static void pass_all(struct pass *pass)
 
 		if (!error || error == -ESTALE)
 			continue;
-		warnx("cannot work in the network namespace %s: %s", show(ns->label).text,
-		      strerror(-error));
+		pr_warn("cannot work in the network namespace %s: %s",
+			show(ns->label).text, strerror(-error));
 		pass->failed = true;
 	}
 	free(spaces.at);
 	records_sweep();
 	if (pass->without_switches)
-		warnx("%u of the devices stay as they are: the loaded tun has no switches.",
-		      pass->without_switches);
+		pr_warn("%u of the devices stay as they are: the loaded tun has no switches.",
+			pass->without_switches);
 }
 
 static struct pass pass_begin(const char *verb)
@@ -131,7 +134,8 @@ static int pass_rules(struct pass *pass)
 
 static bool looks_like_regex(const char *pattern)
 {
-	return !fnmatch("@(^*|*$|*.[*+?]*|*+|*+[!(]*|*{*|*\\\\[dw]*)", pattern, FNM_EXTMATCH) ||
+	return !fnmatch("@(^*|*$|*.[*+?]*|*+|*+[!(]*|*{*|*\\\\[dw]*)", pattern,
+			FNM_EXTMATCH) ||
 	       (strpbrk(pattern, "|(") && fnmatch("*[?*+@!]\\(*", pattern, 0));
 }
 
@@ -140,19 +144,20 @@ static void doubt_pattern(const struct pass *pass)
 	const char *pattern = pass->added.pattern;
 
 	if (looks_like_regex(pattern))
-		warnx("warning: '%s' looks like a regular expression, but is read as a shell pattern, such as 'vnet*'.",
-		      pattern);
+		pr_warn("warning: '%s' looks like a regular expression, but is read as a shell pattern, such as 'vnet*'.",
+			pattern);
 	if (pass->matched)
 		return;
 	if (!strcmp(pattern, "*")) {
 		puts("There is no tun or tap device yet.");
 		return;
 	}
-	warnx("warning: '%s' matches no device now. The rule stays, for those to come.", pattern);
+	pr_warn("warning: '%s' matches no device now. The rule stays, for those to come.",
+		pattern);
 	if (!access(pattern, F_OK))
-		warnx("It is the name of a file here. If you typed a *, put it in quotes.");
+		pr_warn("It is the name of a file here. If you typed a *, put it in quotes.");
 	else if (!strcasecmp(pattern, "all"))
-		warnx("For all devices, give no pattern.");
+		pr_warn("For all devices, give no pattern.");
 }
 
 /* The words are followed by NULL. */
@@ -163,11 +168,14 @@ static struct rule typed_rule(char **words)
 	FILE *line;
 
 	if (is_option(*words))
-		errx(EXIT_USAGE, "'%s' is an option. Give a pattern first, as in: '*' %s",
+		errx(EXIT_USAGE,
+		     "'%s' is an option. Give a pattern first, as in: '*' %s",
 		     *words, *words);
 	rule = rule_of(words);
 	if (rule.flaw)
-		errx(EXIT_USAGE, "%s. Put a pattern in quotes. Nothing was changed.", rule.flaw);
+		errx(EXIT_USAGE,
+		     "%s. Put a pattern in quotes. Nothing was changed.",
+		     rule.flaw);
 
 	line = must(open_memstream(&rule.line, &size));
 	for (; *words; words++)
@@ -193,7 +201,8 @@ static int add_rule(const char *verb, char **words)
 static void at_most(int words, int argc)
 {
 	if (argc - 1 > words)
-		errx(EXIT_USAGE, "too many words. Put a pattern in quotes, as in: tun-backpressure disable 'vnet*'");
+		errx(EXIT_USAGE,
+		     "too many words. Put a pattern in quotes, as in: tun-backpressure disable 'vnet*'");
 }
 
 int enable_main(int argc, char **argv)

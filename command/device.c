@@ -45,20 +45,21 @@ bool device_parse(const struct nlmsghdr *message, struct device *dev)
 
 static void add_device(const struct nlmsghdr *reply, void *data)
 {
-	device_list *list = data;
+	struct device_list *list = data;
 	struct device dev;
 
 	if (device_parse(reply, &dev))
 		*list_add(list) = dev;
 }
 
-int device_find(struct visit *visit, device_list *list)
+int device_find(struct visit *visit, struct device_list *list)
 {
 	int error, tries = DUMP_TRIES;
 	union request request;
 	struct nlattr *info;
 
-	netlink_begin(&request, RTM_GETLINK, NLM_F_DUMP, sizeof(struct ifinfomsg));
+	netlink_begin(&request, RTM_GETLINK, NLM_F_DUMP,
+		      sizeof(struct ifinfomsg));
 	info = mnl_attr_nest_start(&request.header, IFLA_LINKINFO);
 	mnl_attr_put_strz(&request.header, IFLA_INFO_KIND, "tun");
 	mnl_attr_nest_end(&request.header, info);

@@ -24,12 +24,15 @@ struct device {
 	bool program_flag;
 };
 
-typedef LIST(struct device) device_list;
+struct device_list {
+	struct device *at;
+	size_t count;
+};
 
 /* Whether an RTM_NEWLINK message is about a tun or tap. macvtap is neither. */
 bool device_parse(const struct nlmsghdr *message, struct device *dev);
 
-int device_find(struct visit *visit, device_list *list);
+int device_find(struct visit *visit, struct device_list *list);
 
 /* -ENODEV means that it is gone, is of another kind, or has been renamed. */
 int device_get(struct visit *visit, int index, struct device *dev);

@@ -9,6 +9,7 @@
 
 #include "edit.h"
 
+#define HEADING "# Devices that get backpressure. See tun-backpressure(8).\n"
 #define SPECIAL "*?[\\(+@!"
 
 /* Whether @new is sure to match every name that @old does. */
@@ -28,12 +29,13 @@ static bool is_replaced(const struct rule *old, const struct rule *new)
 	return old->pattern && covers(new, old);
 }
 
-static void write_lines(FILE *file, const struct rules *rules, const struct rule *new)
+static void write_lines(FILE *file, const struct rules *rules,
+			const struct rule *new)
 {
 	const struct rule *old;
 
 	if (!rules->lines.count)
-		fputs("# Devices that get backpressure. See tun-backpressure(8).\n", file);
+		fputs(HEADING, file);
 	list_each(old, &rules->lines) {
 		if (!is_replaced(old, new))
 			fprintf(file, "%s\n", old->line);
@@ -50,7 +52,8 @@ static bool write_file(int fd, const struct stat *st, const struct rules *rules,
 	bool done;
 
 	write_lines(file, rules, new);
-	done = !fflush(file) && !ferror(file) && !fchown(fd, st->st_uid, st->st_gid) &&
+	done = !fflush(file) && !ferror(file) &&
+	       !fchown(fd, st->st_uid, st->st_gid) &&
 	       !fchmod(fd, st->st_mode & ALLPERMS) && !fsync(fd);
 	return !fclose(file) && done;
 }
@@ -65,7 +68,8 @@ void edit_append(const struct rules *rules, const struct rule *new)
 	/* Writing such a file back would garble it. */
 	list_each(old, &rules->lines)
 		if (strchr(old->line, '\1'))
-			errx(EXIT_FAILURE, "%s has NUL bytes, as in UTF-16. Save it as ASCII or UTF-8. Nothing was changed.",
+			errx(EXIT_FAILURE,
+			     "%s has NUL bytes, as in UTF-16. Save it as ASCII or UTF-8. Nothing was changed.",
 			     RULES_FILE);
 
 	if (!realpath(RULES_FILE, path) || stat(path, &st)) {

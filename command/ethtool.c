@@ -24,7 +24,8 @@ static int ethtool(struct visit *visit, const struct device *dev, void *data)
 	struct ifreq ifr = { .ifr_data = data };
 
 	strcpy(ifr.ifr_name, dev->name);
-	return ioctl(mnl_socket_get_fd(visit->nl), SIOCETHTOOL, &ifr) ? -errno : 0;
+	return ioctl(mnl_socket_get_fd(visit->nl), SIOCETHTOOL, &ifr) ? -errno :
+									0;
 }
 
 /* The kernel takes no size for a list, and the device's owner can lengthen one
@@ -35,7 +36,8 @@ static void *reply_new(void)
 	char *reply = mmap(NULL, REPLY_SIZE + FENCE_SIZE, PROT_NONE,
 			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	if (reply == MAP_FAILED || mprotect(reply, REPLY_SIZE, PROT_READ | PROT_WRITE))
+	if (reply == MAP_FAILED ||
+	    mprotect(reply, REPLY_SIZE, PROT_READ | PROT_WRITE))
 		reply = NULL;
 	return must(reply);
 }

@@ -37,8 +37,8 @@ static int turn(struct visit *visit, const struct device *dev,
 	return 0;
 }
 
-int follow_switches(struct visit *visit, struct device *dev, unsigned int wanted,
-		    bool insist)
+int follow_switches(struct visit *visit, struct device *dev,
+		    unsigned int wanted, bool insist)
 {
 	struct record record = {};
 	struct switches switches;
@@ -59,14 +59,15 @@ int follow_switches(struct visit *visit, struct device *dev, unsigned int wanted
 		return -EOPNOTSUPP;
 	for (i = 0; i < SWITCHES; i++)
 		if ((wanted & ~switches.offered) >> i & 1)
-			printf("%s: this kernel has no %s\n", device_show(visit, dev).text,
-			       switch_names[i]);
+			printf("%s: this kernel has no %s\n",
+			       device_show(visit, dev).text, switch_names[i]);
 
 	/* In this order, being killed at any point loses nothing. */
 	if (!known)
 		record.before = switches.on;
 	record.wanted = 0;
-	error = record_put(dev, record) ?: turn(visit, dev, &switches, record.before | wanted);
+	error = record_put(dev, record) ?:
+			turn(visit, dev, &switches, record.before | wanted);
 	if (error)
 		return error;
 	record.wanted = wanted;
@@ -77,7 +78,7 @@ int follow_switches(struct visit *visit, struct device *dev, unsigned int wanted
 }
 
 int follow_qdiscs(struct visit *visit, const struct device *dev,
-		  const qdisc_list *qdiscs, unsigned int wanted)
+		  const struct qdisc_list *qdiscs, unsigned int wanted)
 {
 	struct switches switches;
 
@@ -94,6 +95,7 @@ bool follow_failed(struct visit *visit, const struct device *dev, int error)
 	if (!error || error == -ENODEV || error == -EEXIST ||
 	    device_get(visit, dev->index, &again) == -ENODEV)
 		return false;
-	warnx("%s cannot be set: %s", device_show(visit, dev).text, strerror(-error));
+	pr_warn("%s cannot be set: %s", device_show(visit, dev).text,
+		strerror(-error));
 	return true;
 }

@@ -16,14 +16,14 @@ bool follow_decide(const struct rules *rules, const struct device *dev,
 /* A switch that someone has since set by hand stays so, unless the rule has
  * changed or we @insist. -EOPNOTSUPP means that this tun has no switches.
  */
-int follow_switches(struct visit *visit, struct device *dev, unsigned int wanted,
-		    bool insist);
+int follow_switches(struct visit *visit, struct device *dev,
+		    unsigned int wanted, bool insist);
 
 /* After the switches: turning those off wakes a stopped queue, which noqueue
  * would not. See queueing.h for -EAGAIN.
  */
 int follow_qdiscs(struct visit *visit, const struct device *dev,
-		  const qdisc_list *qdiscs, unsigned int wanted);
+		  const struct qdisc_list *qdiscs, unsigned int wanted);
 
 /* Name a failure, and return whether it is one. A device may go at any moment,
  * and its owner may set a qdisc.

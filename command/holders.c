@@ -34,13 +34,15 @@ static bool is_tun(int fd)
 {
 	struct statx st;
 
-	return !statx(fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE, &st) &&
+	return !statx(fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE,
+		      &st) &&
 	       S_ISCHR(st.stx_mode) &&
 	       makedev(st.stx_rdev_major, st.stx_rdev_minor) == TUN_NODE;
 }
 
 /* Take over @fd, which is that namespace. */
-static void add_netns(netns_list *spaces, const struct holder *holder, int fd)
+static void add_netns(struct netns_list *spaces, const struct holder *holder,
+		      int fd)
 {
 	struct netns *ns;
 
@@ -56,7 +58,8 @@ static void add_netns(netns_list *spaces, const struct holder *holder, int fd)
 	sprintf(ns->label, "net:%ju", (uintmax_t)ns->inode);
 }
 
-static void add_holder(holder_list *list, netns_list *spaces, pid_t pid, int tun)
+static void add_holder(struct holder_list *list, struct netns_list *spaces,
+		       pid_t pid, int tun)
 {
 	struct holder *holder;
 	struct ifreq ifr = {};
@@ -80,7 +83,8 @@ static void add_holder(holder_list *list, netns_list *spaces, pid_t pid, int tun
 	add_netns(spaces, holder, ns);
 }
 
-static void search_process(holder_list *list, netns_list *spaces, pid_t pid)
+static void search_process(struct holder_list *list, struct netns_list *spaces,
+			   pid_t pid)
 {
 	struct dirent *entry;
 	char path[32];
@@ -94,7 +98,8 @@ static void search_process(holder_list *list, netns_list *spaces, pid_t pid)
 		char link[256] = "";
 		int copy;
 
-		if (readlinkat(dirfd(files), entry->d_name, link, sizeof(link) - 1) < 0 ||
+		if (readlinkat(dirfd(files), entry->d_name, link,
+			       sizeof(link) - 1) < 0 ||
 		    !strstr(link, "/tun"))
 			continue;
 		copy = copy_file(pid, number(entry->d_name));
@@ -106,10 +111,10 @@ static void search_process(holder_list *list, netns_list *spaces, pid_t pid)
 	closedir(files);
 }
 
-holder_list holders_find(netns_list *spaces)
+struct holder_list holders_find(struct netns_list *spaces)
 {
 	DIR *proc = opendir("/proc");
-	holder_list list = {};
+	struct holder_list list = {};
 	struct dirent *entry;
 
 	while (proc && (entry = readdir(proc)))
@@ -120,13 +125,14 @@ holder_list holders_find(netns_list *spaces)
 	return list;
 }
 
-const struct holder *holder_of(const holder_list *list, const struct netns *ns,
-			       const struct device *dev)
+const struct holder *holder_of(const struct holder_list *list,
+			       const struct netns *ns, const struct device *dev)
 {
 	const struct holder *holder;
 
 	list_each(holder, list)
-		if (holder->netns == ns->inode && !strcmp(holder->device, dev->name))
+		if (holder->netns == ns->inode &&
+		    !strcmp(holder->device, dev->name))
 			return holder;
 	return NULL;
 }

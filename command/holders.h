@@ -12,15 +12,19 @@ struct holder {
 	char program[16];
 };
 
-typedef LIST(struct holder) holder_list;
+struct holder_list {
+	struct holder *at;
+	size_t count;
+};
 
 /* It takes root. A namespace that only such a file keeps alive is added to the
  * end of @spaces, and stays open until this program ends.
  */
-holder_list holders_find(netns_list *spaces);
+struct holder_list holders_find(struct netns_list *spaces);
 
 /* The one with the lowest process id, or NULL. */
-const struct holder *holder_of(const holder_list *list, const struct netns *ns,
+const struct holder *holder_of(const struct holder_list *list,
+			       const struct netns *ns,
 			       const struct device *dev);
 
 #endif

@@ -32,7 +32,8 @@ int netlink_ask(struct mnl_socket *nl, union request *request, reply_fn *fn,
 				changed = -EINTR;
 			if (reply->nlmsg_type == NLMSG_DONE ||
 			    reply->nlmsg_type == NLMSG_ERROR)
-				return *(int *)mnl_nlmsg_get_payload(reply) ?: changed;
+				return *(int *)mnl_nlmsg_get_payload(reply) ?:
+					       changed;
 			if (fn)
 				fn(reply, data);
 		}

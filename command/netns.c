@@ -36,7 +36,7 @@ struct netns netns_home(void)
 	return ns;
 }
 
-static void find_mounts(netns_list *list)
+static void find_mounts(struct netns_list *list)
 {
 	FILE *mounts = setmntent("/proc/self/mounts", "r");
 	struct mntent mount;
@@ -63,7 +63,7 @@ static void find_mounts(netns_list *list)
 }
 
 /* Reading the link is cheaper than following it. */
-static void find_processes(netns_list *list, ino_t home)
+static void find_processes(struct netns_list *list, ino_t home)
 {
 	DIR *proc = opendir("/proc");
 	struct dirent *entry;
@@ -74,16 +74,25 @@ static void find_processes(netns_list *list, ino_t home)
 
 		if (number(entry->d_name) < 0)
 			continue;
-		snprintf(ns.path, sizeof(ns.path), "/proc/%.16s/ns/net", entry->d_name);
+		snprintf(ns.path, sizeof(ns.path), "/proc/%.16s/ns/net",
+			 entry->d_name);
 		if (readlink(ns.path, link, sizeof(link) - 1) < 0)
 			continue;
 		ns.inode = number(link + strlen("net:["));
-		snprintf(ns.label, sizeof(ns.label), "pid:%.16s", entry->d_name);
+		snprintf(ns.label, sizeof(ns.label), "pid:%.16s",
+			 entry->d_name);
 		if (ns.inode != home)
 			*list_add(list) = ns;
 	}
 	if (proc)
 		closedir(proc);
+}
+
+static int frailty(const struct netns *ns)
+{
+	if (ns->home)
+		return 0;
+	return strncmp(ns->path, "/proc/", strlen("/proc/")) ? 1 : 2;
 }
 
 /* Of the ways to one namespace, the one that is likely to last comes first. */
@@ -93,15 +102,13 @@ static int by_inode(const void *left, const void *right)
 
 	if (a->inode != b->inode)
 		return a->inode < b->inode ? -1 : 1;
-	return b->home - a->home ?:
-	       !strncmp(a->path, "/proc/", 6) - !strncmp(b->path, "/proc/", 6) ?:
-	       strverscmp(a->path, b->path);
+	return frailty(a) - frailty(b) ?: strverscmp(a->path, b->path);
 }
 
-netns_list netns_find(void)
+struct netns_list netns_find(void)
 {
 	struct netns *ns, home = netns_home();
-	netns_list list = {};
+	struct netns_list list = {};
 	size_t kept = 0;
 
 	*list_add(&list) = home;
@@ -122,7 +129,8 @@ int netns_open(const struct netns *ns)
 
 	/* A process that is on its way out can refuse in several ways. */
 	if (fd < 0)
-		return inode_of(ns->path) == ns->inode && ns->inode ? -errno : -ESTALE;
+		return inode_of(ns->path) == ns->inode && ns->inode ? -errno :
+								      -ESTALE;
 	if (!fstat(fd, &st) && st.st_ino == ns->inode)
 		return fd;
 	close(fd);
@@ -155,7 +163,8 @@ int visit_begin(struct visit *visit, const struct netns *ns)
 	} else {
 		error = open_handles(visit);
 		if (setns(back, CLONE_NEWNET))
-			err(EXIT_FAILURE, "cannot return from a network namespace");
+			err(EXIT_FAILURE,
+			    "cannot return from a network namespace");
 	}
 	close(there);
 	if (back >= 0)

@@ -18,14 +18,17 @@ struct netns {
 	bool home;
 };
 
-typedef LIST(struct netns) netns_list;
+struct netns_list {
+	struct netns *at;
+	size_t count;
+};
 
 struct netns netns_home(void);
 
 /* Those that have a process or a mount, in the order of their inodes. Without
  * root that leaves out other users' processes.
  */
-netns_list netns_find(void);
+struct netns_list netns_find(void);
 
 /* Return a descriptor. -ESTALE means that its path no longer leads to it. */
 int netns_open(const struct netns *ns);
@@ -34,7 +37,7 @@ int netns_open(const struct netns *ns);
 struct visit {
 	const struct netns *ns;
 	struct mnl_socket *nl;
-	/* A sysfs of that namespace, attached nowhere. It is made on first use. */
+	/* Its own sysfs, which is made on first use and attached nowhere */
 	int context, sysfs;
 };
 

@@ -13,14 +13,15 @@ bool qdisc_is(const struct qdisc *qdisc, const char *kind)
 static void add_qdisc(const struct nlmsghdr *reply, void *data)
 {
 	const struct tcmsg *tc = mnl_nlmsg_get_payload(reply);
-	struct qdisc *qdisc = list_add((qdisc_list *)data);
+	struct qdisc *qdisc = list_add((struct qdisc_list *)data);
 	struct gnet_stats_queue queue = {};
 	const struct nlattr *attr;
 
 	qdisc->device = tc->tcm_ifindex;
 	qdisc->handle = tc->tcm_handle;
 	qdisc->parent = tc->tcm_parent;
-	attr_copy(attr_of(reply, sizeof(*tc), TCA_KIND), qdisc->kind, IFNAMSIZ - 1);
+	attr_copy(attr_of(reply, sizeof(*tc), TCA_KIND), qdisc->kind,
+		  IFNAMSIZ - 1);
 
 	attr = attr_of(reply, sizeof(*tc), TCA_STATS2);
 	attr_copy(attr_in(attr, TCA_STATS_QUEUE), &queue, sizeof(queue));
@@ -38,7 +39,7 @@ static void add_qdisc(const struct nlmsghdr *reply, void *data)
 	};
 }
 
-int qdisc_find(struct visit *visit, qdisc_list *list)
+int qdisc_find(struct visit *visit, struct qdisc_list *list)
 {
 	union request request;
 	int error;
@@ -49,8 +50,8 @@ int qdisc_find(struct visit *visit, qdisc_list *list)
 	return error == -EINTR ? 0 : error;
 }
 
-const struct qdisc *qdisc_at(const qdisc_list *list, const struct device *dev,
-			     uint32_t parent)
+const struct qdisc *qdisc_at(const struct qdisc_list *list,
+			     const struct device *dev, uint32_t parent)
 {
 	const struct qdisc *qdisc;
 
@@ -83,9 +84,11 @@ int qdisc_set(struct visit *visit, const struct qdisc *qdisc, bool replace)
 	if (tuning->limit) {
 		options = mnl_attr_nest_start(header, TCA_OPTIONS);
 		mnl_attr_put_u32(header, TCA_FQ_CODEL_TARGET, tuning->target);
-		mnl_attr_put_u32(header, TCA_FQ_CODEL_INTERVAL, tuning->interval);
+		mnl_attr_put_u32(header, TCA_FQ_CODEL_INTERVAL,
+				 tuning->interval);
 		mnl_attr_put_u32(header, TCA_FQ_CODEL_LIMIT, tuning->limit);
-		mnl_attr_put_u32(header, TCA_FQ_CODEL_MEMORY_LIMIT, tuning->memory);
+		mnl_attr_put_u32(header, TCA_FQ_CODEL_MEMORY_LIMIT,
+				 tuning->memory);
 		mnl_attr_nest_end(header, options);
 	}
 	return netlink_ask(visit->nl, &request, NULL, NULL);

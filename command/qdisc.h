@@ -22,14 +22,17 @@ struct qdisc {
 	uint32_t drops, backlog;
 };
 
-typedef LIST(struct qdisc) qdisc_list;
+struct qdisc_list {
+	struct qdisc *at;
+	size_t count;
+};
 
 /* Those of all devices: the kernel lists no fewer. */
-int qdisc_find(struct visit *visit, qdisc_list *list);
+int qdisc_find(struct visit *visit, struct qdisc_list *list);
 
 /* NULL if there is none, as for a device that has never been up. */
-const struct qdisc *qdisc_at(const qdisc_list *list, const struct device *dev,
-			     uint32_t parent);
+const struct qdisc *qdisc_at(const struct qdisc_list *list,
+			     const struct device *dev, uint32_t parent);
 
 bool qdisc_is(const struct qdisc *qdisc, const char *kind);
 

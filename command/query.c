@@ -34,7 +34,8 @@ int rules_main(int argc, char **argv)
 	if (argc > 1) {
 		rule = rules_find(&rules, argv[1]);
 		if (rule)
-			printf("%s\tline %td of %s\n", rule->wanted ? "on" : "off",
+			printf("%s\tline %td of %s\n",
+			       rule->wanted ? "on" : "off",
 			       rule - rules.lines.at + 1, RULES_FILE);
 	} else if (rules.error == EACCES) {
 		printf("hidden\t%s\n", RULES_FILE);
@@ -44,9 +45,9 @@ int rules_main(int argc, char **argv)
 			if (rule->pattern)
 				printf("rule\t%s\n", rule->line);
 		if (rules_want_any(&rules))
-			puts("wanted\tyes");
+			puts("wanted\t1");
 		if (state_has_service())
-			puts("service\tyes");
+			puts("service\t1");
 	}
 	rules_free(&rules);
 	return 0;
@@ -57,8 +58,8 @@ int rules_main(int argc, char **argv)
  */
 int namespaces_main(int argc, char **argv)
 {
-	netns_list spaces = netns_find();
-	device_list devices = {};
+	struct netns_list spaces = netns_find();
+	struct device_list devices = {};
 	bool missing = geteuid();
 	struct visit visit;
 	struct netns *ns;
@@ -72,7 +73,8 @@ int namespaces_main(int argc, char **argv)
 		if (!error) {
 			error = device_find(&visit, &devices);
 			if (devices.count)
-				printf("%s%c%s%c", show(ns->label).text, 0, ns->path, 0);
+				printf("%s%c%s%c", show(ns->label).text, 0,
+				       ns->path, 0);
 			visit_end(&visit);
 		}
 		missing |= error && error != -ESTALE;
@@ -86,7 +88,7 @@ static int ask_a_device(void)
 {
 	struct netns home = netns_home();
 	int answer = CANNOT_TELL;
-	device_list devices = {};
+	struct device_list devices = {};
 	struct switches switches;
 	struct visit visit;
 
@@ -94,7 +96,8 @@ static int ask_a_device(void)
 		return answer;
 	if (!device_find(&visit, &devices) && devices.count &&
 	    !switches_get(&visit, devices.at, &switches))
-		answer = switches.offered & BACKPRESSURE ? HAS_SWITCHES : HAS_NONE;
+		answer = switches.offered & BACKPRESSURE ? HAS_SWITCHES :
+							   HAS_NONE;
 	free(devices.at);
 	visit_end(&visit);
 	return answer;
@@ -113,5 +116,6 @@ int probe_main(int argc, char **argv)
 	    unshare(CLONE_NEWNET))
 		return answer;
 	fd = open("/dev/net/tun", O_RDWR);
-	return fd < 0 || ioctl(fd, TUNSETIFF, &ifr) ? CANNOT_TELL : ask_a_device();
+	return fd < 0 || ioctl(fd, TUNSETIFF, &ifr) ? CANNOT_TELL :
+						      ask_a_device();
 }

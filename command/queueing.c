@@ -9,18 +9,28 @@
 #include "queueing.h"
 
 #define MS 1000
-#define MB (1 << 20)
+#define MB (1024 * 1024)
 
 /* For bursts. CoDel practically never drops: it would take single fragments,
  * and parts of a burst that the reader is about to get through. The limits end
  * an overload instead, and a sparse flow still passes a flood.
  */
-static const struct tuning for_bursts = { 5000 * MS, 60000 * MS, 4096, 16 * MB };
+static const struct tuning for_bursts = {
+	.target = 5000 * MS,
+	.interval = 60000 * MS,
+	.limit = 4096,
+	.memory = 16 * MB,
+};
 
 /* With auto-limit the standing queue is here, and CoDel has to keep it short.
  * Its usual 5 ms costs TCP on a long path a fifth of its rate.
  */
-static const struct tuning for_delay = { 50 * MS, 1000 * MS, 10240, 32 * MB };
+static const struct tuning for_delay = {
+	.target = 50 * MS,
+	.interval = 1000 * MS,
+	.limit = 10240,
+	.memory = 32 * MB,
+};
 
 /* The handle tells our qdiscs from others, and what a root has replaced. So no
  * record can fall out of step with them.
@@ -29,7 +39,7 @@ static const struct tuning for_delay = { 50 * MS, 1000 * MS, 10240, 32 * MB };
 #define OVER_DEFAULT HANDLE(0x7b00)
 #define OVER_NOQUEUE HANDLE(0x7b01)
 #define FOR_QUEUE(i) HANDLE(0x7c00 + (i))
-/* The default kind, put back by hand: a queue of mq with none drops everything. */
+/* The default kind, put back: a queue of mq with none drops everything. */
 #define AS_DEFAULT(i) HANDLE(0x7d00 + (i))
 
 #define MAX_QUEUES 256
@@ -40,7 +50,8 @@ static bool is_tuned(const struct qdisc *qdisc, const struct tuning *want)
 {
 	const struct tuning *has = &qdisc->tuning;
 
-	return want->target - has->target <= 2 && want->interval - has->interval <= 2 &&
+	return want->target - has->target <= 2 &&
+	       want->interval - has->interval <= 2 &&
 	       has->limit == want->limit && has->memory == want->memory;
 }
 
@@ -57,7 +68,8 @@ static bool is_our_root(const struct qdisc *root)
 
 static bool is_our_child(const struct qdisc *child, unsigned int queue)
 {
-	return child && child->handle == FOR_QUEUE(queue) && has_our_tuning(child);
+	return child && child->handle == FOR_QUEUE(queue) &&
+	       has_our_tuning(child);
 }
 
 /* The default qdisc of a queue that is not attached is in no list. */
@@ -66,8 +78,15 @@ static bool is_unchosen_child(const struct qdisc *child, unsigned int queue)
 	return !child || !child->handle || child->handle == AS_DEFAULT(queue);
 }
 
-static int set(struct visit *visit, const struct device *dev, const struct qdisc *old,
-	       struct qdisc new)
+static const struct qdisc *child_at(const struct qdisc_list *qdiscs,
+				    const struct device *dev, uint32_t root,
+				    unsigned int queue)
+{
+	return qdisc_at(qdiscs, dev, root | (queue + 1));
+}
+
+static int set(struct visit *visit, const struct device *dev,
+	       const struct qdisc *old, struct qdisc new)
 {
 	new.device = dev->index;
 	return qdisc_set(visit, &new, old && old->handle);
@@ -75,32 +94,42 @@ static int set(struct visit *visit, const struct device *dev, const struct qdisc
 
 /* Detached queues get theirs too, since a guest attaches them when it likes. */
 static int take_queues(struct visit *visit, const struct device *dev,
-		       const qdisc_list *qdiscs, uint32_t root, const struct tuning *tuning)
+		       const struct qdisc_list *qdiscs, uint32_t root,
+		       const struct tuning *tuning)
 {
 	unsigned int queue, count = 0;
 	int error = 0;
 
 	for (queue = 0; queue < MAX_QUEUES && !error; queue++) {
-		const struct qdisc *child = qdisc_at(qdiscs, dev, root | (queue + 1));
-		struct qdisc new = { 0, FOR_QUEUE(queue), root | (queue + 1), "fq_codel", *tuning };
+		const struct qdisc *child = child_at(qdiscs, dev, root, queue);
+		struct qdisc new = {
+			.handle = FOR_QUEUE(queue),
+			.parent = root | (queue + 1),
+			.kind = "fq_codel",
+			.tuning = *tuning,
+		};
 
 		if (is_our_child(child, queue) ? is_tuned(child, tuning) :
 		    queue >= dev->queues || !is_unchosen_child(child, queue))
 			continue;
-		error = count == QUEUES_A_CALL ? -EAGAIN : set(visit, dev, child, new);
+		error = count == QUEUES_A_CALL ? -EAGAIN :
+						 set(visit, dev, child, new);
 		count += !error;
 	}
 	if (count)
-		printf("%s: fq_codel for %u of its queues\n", device_show(visit, dev).text, count);
+		printf("%s: fq_codel for %u of its queues\n",
+		       device_show(visit, dev).text, count);
 	return error;
 }
 
 int queueing_take(struct visit *visit, const struct device *dev,
-		  const qdisc_list *qdiscs, unsigned int switches)
+		  const struct qdisc_list *qdiscs, unsigned int switches)
 {
-	const struct tuning *tuning = switches & AUTO_LIMIT ? &for_delay : &for_bursts;
+	const struct tuning *tuning = switches & AUTO_LIMIT ? &for_delay :
+							      &for_bursts;
 	const struct qdisc *root = qdisc_at(qdiscs, dev, TC_H_ROOT);
-	struct qdisc new = { 0, 0, TC_H_ROOT, "fq_codel", *tuning };
+	struct qdisc new = { .parent = TC_H_ROOT };
+	struct qdisc_list none = {};
 	int error;
 
 	if (!root)
@@ -116,52 +145,63 @@ int queueing_take(struct visit *visit, const struct device *dev,
 	else
 		return 0;
 
-	if (dev->multiqueue)
-		new = (struct qdisc){ 0, new.handle, TC_H_ROOT, "mq" };
+	strcpy(new.kind, dev->multiqueue ? "mq" : "fq_codel");
+	if (!dev->multiqueue)
+		new.tuning = *tuning;
 	error = set(visit, dev, root, new);
 	if (error)
 		return error;
-	printf("%s: %s in place of %s%s\n", device_show(visit, dev).text, new.kind,
-	       root->handle ? "" : "the default ",
-	       new.handle == root->handle ? "one with other settings" : root->kind);
-	return dev->multiqueue ? take_queues(visit, dev, &(qdisc_list){}, new.handle, tuning) : 0;
+	printf("%s: %s in place of %s%s\n", device_show(visit, dev).text,
+	       new.kind, root->handle ? "" : "the default ",
+	       new.handle == root->handle ? "one with other settings" :
+					    root->kind);
+	if (!dev->multiqueue)
+		return 0;
+	return take_queues(visit, dev, &none, new.handle, tuning);
 }
 
-static bool has_chosen_child(const struct device *dev, const qdisc_list *qdiscs,
-			     uint32_t root)
+static bool has_chosen_child(const struct device *dev,
+			     const struct qdisc_list *qdiscs, uint32_t root)
 {
 	const struct qdisc *child;
 
 	list_each(child, qdiscs) {
 		unsigned int queue = TC_H_MIN(child->parent) - 1;
 
-		if (child->device == dev->index && TC_H_MAJ(child->parent) == root &&
-		    !is_our_child(child, queue) && !is_unchosen_child(child, queue))
+		if (child->device == dev->index &&
+		    TC_H_MAJ(child->parent) == root &&
+		    !is_our_child(child, queue) &&
+		    !is_unchosen_child(child, queue))
 			return true;
 	}
 	return false;
 }
 
 static int give_back_queues(struct visit *visit, const struct device *dev,
-			    const qdisc_list *qdiscs, uint32_t root)
+			    const struct qdisc_list *qdiscs, uint32_t root)
 {
 	char kind[IFNAMSIZ] = "";
 	unsigned int queue, count = 0;
 	int error = 0;
 
-	/* Only the host's namespace has the setting, and no queue can be given noqueue. */
-	if (!read_line(AT_FDCWD, "/proc/sys/net/core/default_qdisc", kind, sizeof(kind)) ||
+	/* Only the host has the setting, and no queue can be given noqueue. */
+	if (!read_line(AT_FDCWD, "/proc/sys/net/core/default_qdisc", kind,
+		       sizeof(kind)) ||
 	    !strcmp(kind, "noqueue"))
 		strcpy(kind, "pfifo_fast");
 
 	for (queue = 0; queue < MAX_QUEUES && !error; queue++) {
-		const struct qdisc *child = qdisc_at(qdiscs, dev, root | (queue + 1));
-		struct qdisc new = { 0, AS_DEFAULT(queue), root | (queue + 1) };
+		const struct qdisc *child = child_at(qdiscs, dev, root, queue);
+		struct qdisc new = {
+			.handle = AS_DEFAULT(queue),
+			.parent = root | (queue + 1),
+		};
 
 		if (!is_our_child(child, queue))
 			continue;
 		strcpy(new.kind, kind);
-		error = count == QUEUES_A_CALL ? -EAGAIN : set(visit, dev, child, new);
+		error = count == QUEUES_A_CALL ? -EAGAIN :
+						 set(visit, dev, child, new);
 		count += !error;
 	}
 	if (count)
@@ -171,9 +211,10 @@ static int give_back_queues(struct visit *visit, const struct device *dev,
 }
 
 int queueing_give_back(struct visit *visit, const struct device *dev,
-		       const qdisc_list *qdiscs)
+		       const struct qdisc_list *qdiscs)
 {
 	const struct qdisc *root = qdisc_at(qdiscs, dev, TC_H_ROOT);
+	struct qdisc noqueue = { .parent = TC_H_ROOT, .kind = "noqueue" };
 	int error;
 
 	if (!root || !root->handle)
@@ -185,11 +226,12 @@ int queueing_give_back(struct visit *visit, const struct device *dev,
 		return 0;
 
 	if (root->handle == OVER_NOQUEUE)
-		error = set(visit, dev, root, (struct qdisc){ 0, 0, TC_H_ROOT, "noqueue" });
+		error = set(visit, dev, root, noqueue);
 	else
 		error = qdisc_delete(visit, root);
 	if (!error)
 		printf("%s: %s again\n", device_show(visit, dev).text,
-		       root->handle == OVER_NOQUEUE ? "noqueue" : "the default qdisc");
+		       root->handle == OVER_NOQUEUE ? "noqueue" :
+						      "the default qdisc");
 	return error;
 }

@@ -13,10 +13,10 @@
 
 /* Replace each qdisc that nobody chose by one that suits those switches. */
 int queueing_take(struct visit *visit, const struct device *dev,
-		  const qdisc_list *qdiscs, unsigned int switches);
+		  const struct qdisc_list *qdiscs, unsigned int switches);
 
 /* Undo that, but keep what anyone has set or tuned since. */
 int queueing_give_back(struct visit *visit, const struct device *dev,
-		       const qdisc_list *qdiscs);
+		       const struct qdisc_list *qdiscs);
 
 #endif

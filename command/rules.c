@@ -13,6 +13,10 @@
 #define BOM "\xef\xbb\xbf"
 #define BLANKS " \t"
 
+#define NO_PATTERN "is no pattern for a device's name. Give one, such as vnet*; ? is any character"
+#define NOT_ASCII "is not plain ASCII. Retype it, and save the file as ASCII or UTF-8"
+#define NO_OPTION "is no option. After one pattern, give off, auto-limit or no-stall-guard"
+
 /* What an option withholds stays off, whatever else the line says. */
 static const struct rule_option {
 	const char *name;
@@ -59,8 +63,9 @@ static const char *pattern_flaw(const char *pattern)
 {
 	const struct rule_option *option = find_option(pattern);
 
-	if (!*pattern || strchr("#-", *pattern) || strpbrk(pattern, " /:,;=\"'"))
-		return "is no pattern for a device's name. Give one, such as vnet*; ? is any character";
+	if (!*pattern || strchr("#-", *pattern) ||
+	    strpbrk(pattern, " /:,;=\"'"))
+		return NO_PATTERN;
 	/* A stored file can have "auto-limit" as the name of a device. */
 	if (option && option->withholds)
 		return "is an option. Give a pattern first, such as *";
@@ -76,7 +81,7 @@ struct rule rule_of(char *const *words)
 
 	for (word = words; *word; word++)
 		if (!is_ascii(*word))
-			return bad_rule(*word, "is not plain ASCII. Retype it, and save the file as ASCII or UTF-8");
+			return bad_rule(*word, NOT_ASCII);
 	if (pattern_flaw(*words))
 		return bad_rule(*words, pattern_flaw(*words));
 
@@ -84,7 +89,7 @@ struct rule rule_of(char *const *words)
 		const struct rule_option *option = find_option(*word);
 
 		if (!option)
-			return bad_rule(*word, "is no option. After one pattern, give off, auto-limit or no-stall-guard");
+			return bad_rule(*word, NO_OPTION);
 		wanted |= option->adds;
 		withheld |= option->withholds;
 	}
@@ -106,10 +111,15 @@ bool rule_matches(const struct rule *rule, const char *name)
 	return rule->pattern && !fnmatch(rule->pattern, name, FNM_EXTMATCH);
 }
 
+struct word_list {
+	char **at;
+	size_t count;
+};
+
 static void add_line(struct rules *rules, const char *line)
 {
 	char *copy = must(strdup(line)), *rest, *word;
-	LIST(char *) words = {};
+	struct word_list words = {};
 	struct rule rule = {};
 
 	for (word = strtok_r(copy, BLANKS, &rest); word && *word != '#';
@@ -199,7 +209,8 @@ bool rules_want_any(const struct rules *rules)
 	bool any = false;
 
 	list_each(rule, &rules->lines)
-		if (rule->wanted || (rule->pattern && !strcmp(rule->pattern, "*")))
+		if (rule->wanted ||
+		    (rule->pattern && !strcmp(rule->pattern, "*")))
 			any = rule->wanted;
 	return any;
 }
@@ -209,11 +220,14 @@ bool rules_complain(const struct rules *rules, FILE *to, const char *prefix)
 	const struct rule *rule;
 
 	if (rules->error)
-		fprintf(to, "%s%s is not a file that can be read (%s), so no device is changed.\n",
+		fprintf(to,
+			"%s%s is not a file that can be read (%s), so no device is changed.\n",
 			prefix, RULES_FILE, strerror(rules->error));
 	list_each(rule, &rules->lines)
 		if (rule->flaw)
-			fprintf(to, "%s%s, line %td: %s. The line is skipped.\n",
-				prefix, RULES_FILE, rule - rules->lines.at + 1, rule->flaw);
+			fprintf(to,
+				"%s%s, line %td: %s. The line is skipped.\n",
+				prefix, RULES_FILE, rule - rules->lines.at + 1,
+				rule->flaw);
 	return rules->error || rules->flawed;
 }

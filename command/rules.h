@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The file that says which devices get backpressure. See tun-backpressure(8). */
+/* The file that says which devices get backpressure. */
 #ifndef COMMAND_RULES_H
 #define COMMAND_RULES_H
 
@@ -21,8 +21,13 @@ struct rule {
 	bool has_comment;
 };
 
+struct rule_list {
+	struct rule *at;
+	size_t count;
+};
+
 struct rules {
-	LIST(struct rule) lines;
+	struct rule_list lines;
 	/* An errno, if there is a file and it cannot be read */
 	int error;
 	bool flawed;

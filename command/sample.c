@@ -7,7 +7,7 @@
 #include "qdisc.h"
 #include "sample.h"
 
-static bool can_wait(const struct device *dev, const qdisc_list *qdiscs,
+static bool can_wait(const struct device *dev, const struct qdisc_list *qdiscs,
 		     bool guarded)
 {
 	const struct qdisc *root = qdisc_at(qdiscs, dev, TC_H_ROOT);
@@ -16,7 +16,8 @@ static bool can_wait(const struct device *dev, const qdisc_list *qdiscs,
 	if (!dev->ring || !root || qdisc_is(root, "noqueue"))
 		return false;
 	for (i = 1; i <= dev->attached; i++)
-		if (qdisc_is(qdisc_at(qdiscs, dev, root->handle | i), "noqueue"))
+		if (qdisc_is(qdisc_at(qdiscs, dev, root->handle | i),
+			     "noqueue"))
 			return false;
 
 	/* Under the guard, queues that share a qdisc never stop. */
@@ -24,7 +25,8 @@ static bool can_wait(const struct device *dev, const qdisc_list *qdiscs,
 	       qdisc_is(root, "mqprio") || qdisc_is(root, "taprio");
 }
 
-static void fill_row(struct visit *visit, const qdisc_list *qdiscs, struct row *row)
+static void fill_row(struct visit *visit, const struct qdisc_list *qdiscs,
+		     struct row *row)
 {
 	const struct qdisc *root = qdisc_at(qdiscs, &row->dev, TC_H_ROOT);
 	struct device *dev = &row->dev;
@@ -33,7 +35,8 @@ static void fill_row(struct visit *visit, const qdisc_list *qdiscs, struct row *
 	/* A device that goes just now keeps its row. */
 	device_identify(visit, dev);
 	switches_get(visit, dev, &switches);
-	row->has_counters = !counters_get(visit, dev, &row->stops, &row->stalls);
+	row->has_counters =
+		!counters_get(visit, dev, &row->stops, &row->stalls);
 	row->in_effect = (dev->program_flag || switches.on & BACKPRESSURE) &&
 			 can_wait(dev, qdiscs, switches.on & STALL_GUARD);
 	if (root) {
@@ -43,10 +46,10 @@ static void fill_row(struct visit *visit, const qdisc_list *qdiscs, struct row *
 }
 
 static int add_rows(struct sample *sample, const struct netns *ns,
-		    const holder_list *holders)
+		    const struct holder_list *holders)
 {
-	device_list devices = {};
-	qdisc_list qdiscs = {};
+	struct device_list devices = {};
+	struct qdisc_list qdiscs = {};
 	struct visit visit;
 	struct device *dev;
 	int error;
@@ -77,8 +80,8 @@ static int add_rows(struct sample *sample, const struct netns *ns,
 struct sample sample_take(void)
 {
 	struct sample sample = { .complete = !geteuid() };
-	netns_list spaces = netns_find();
-	holder_list holders = holders_find(&spaces);
+	struct netns_list spaces = netns_find();
+	struct holder_list holders = holders_find(&spaces);
 	struct netns *ns;
 
 	list_each(ns, &spaces) {
@@ -100,8 +103,9 @@ void sample_subtract(struct sample *later, const struct sample *earlier)
 	list_each(row, &later->rows) {
 		list_each(old, &earlier->rows) {
 			if (old->dev.id != row->dev.id ||
-			    (!row->dev.id && (old->dev.index != row->dev.index ||
-					      old->ns.inode != row->ns.inode)))
+			    (!row->dev.id &&
+			     (old->dev.index != row->dev.index ||
+			      old->ns.inode != row->ns.inode)))
 				continue;
 			row->dev.packets -= old->dev.packets;
 			row->dev.drops -= old->dev.drops;

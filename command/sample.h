@@ -17,8 +17,13 @@ struct row {
 	uint32_t qdisc_drops, backlog;
 };
 
+struct row_list {
+	struct row *at;
+	size_t count;
+};
+
 struct sample {
-	LIST(struct row) rows;
+	struct row_list rows;
 	/* Whether every namespace could be seen */
 	bool complete;
 };

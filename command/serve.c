@@ -24,7 +24,7 @@
 #define TICK 1.0
 /* Scans take at most this share of a CPU, however many processes there are. */
 #define SCAN_SHARE 0.01
-/* Records of devices that are gone may pile up to this, beyond the live ones. */
+/* Records of devices that are gone may outnumber the rest by this many. */
 #define SPARE_RECORDS 256
 #define TICKS_A_COUNT 10
 
@@ -35,24 +35,25 @@ struct server {
 	double next_tick, next_scan;
 	/* The rules' file at the last tick, and when it was last followed */
 	struct stat seen, followed;
-	/* Until a rule has wanted a device, other namespaces are left in peace. */
+	/* Other namespaces are left in peace until a rule wants a device. */
 	bool active;
 	bool told_of_stock;
 	size_t ticks, records;
 };
 
-/* Return whether the device needs another look, which its task has the time of. */
-static bool serve_device(struct server *server, struct space *space, struct visit *visit,
-			 struct device *dev, unsigned int wanted)
+/* Return whether the device needs another look, when its task is due. */
+static bool serve_device(struct server *server, struct space *space,
+			 struct visit *visit, struct device *dev,
+			 unsigned int wanted)
 {
-	qdisc_list qdiscs = {};
+	struct qdisc_list qdiscs = {};
 	struct task *task;
 	int error;
 
 	error = follow_switches(visit, dev, wanted, false);
 	if (error == -EOPNOTSUPP) {
 		if (!server->told_of_stock)
-			warnx("the loaded tun has no switches, so no device is changed. See 'tun-backpressure status'.");
+			pr_warn("the loaded tun has no switches, so no device is changed. See 'tun-backpressure status'.");
 		server->told_of_stock = true;
 		return false;
 	}
@@ -80,8 +81,8 @@ static bool serve_device(struct server *server, struct space *space, struct visi
 	return error == -EAGAIN;
 }
 
-static void serve_task(struct server *server, struct space *space, struct visit *visit,
-		       int index)
+static void serve_task(struct server *server, struct space *space,
+		       struct visit *visit, int index)
 {
 	struct device dev, after;
 	unsigned int wanted;
@@ -92,14 +93,15 @@ static void serve_task(struct server *server, struct space *space, struct visit 
 		state_lock(server->state, space->ns.inode);
 		rules = rules_read();
 		if (follow_decide(&rules, &dev, &wanted))
-			again = serve_device(server, space, visit, &dev, wanted);
+			again = serve_device(server, space, visit, &dev,
+					     wanted);
 		rules_free(&rules);
 		state_unlock(server->state, space->ns.inode);
 
 		/* serve_device() may have read the event of such a change. */
 		again |= !device_get(visit, index, &after) &&
-			 (strcmp(after.name, dev.name) || after.queues != dev.queues ||
-			  after.up != dev.up);
+			 (strcmp(after.name, dev.name) ||
+			  after.queues != dev.queues || after.up != dev.up);
 	}
 	if (!again)
 		task_end(space, task_for(space, index));
@@ -117,15 +119,15 @@ static struct task *first_task(struct space *space)
 
 static void find_tasks(struct space *space, struct visit *visit)
 {
-	device_list devices = {};
+	struct device_list devices = {};
 	struct device *dev;
 	int error;
 
 	space->lost = false;
 	error = device_find(visit, &devices);
 	if (error)
-		warnx("cannot list the devices of %s: %s", show(space->ns.label).text,
-		      strerror(-error));
+		pr_warn("cannot list the devices of %s: %s",
+			show(space->ns.label).text, strerror(-error));
 	list_each(dev, &devices)
 		task_for(space, dev->index);
 	free(devices.at);
@@ -145,10 +147,10 @@ static double serve_space(struct server *server, struct space *space)
 
 	error = space->ns.home ? 0 : visit_begin(visit, &space->ns);
 	if (error) {
-		/* The next scan finds another way to it, if it is still there. */
+		/* The next scan finds another way to it, if there is one. */
 		if (error != -ESTALE)
-			warnx("cannot enter the network namespace %s: %s",
-			      show(space->ns.label).text, strerror(-error));
+			pr_warn("cannot enter the network namespace %s: %s",
+				show(space->ns.label).text, strerror(-error));
 		space->tasks.count = 0;
 		space->lost = false;
 		space->unknown = true;
@@ -166,7 +168,8 @@ static double serve_space(struct server *server, struct space *space)
 
 static bool same_file(const struct stat *a, const struct stat *b)
 {
-	return a->st_ino == b->st_ino && a->st_ctim.tv_sec == b->st_ctim.tv_sec &&
+	return a->st_ino == b->st_ino &&
+	       a->st_ctim.tv_sec == b->st_ctim.tv_sec &&
 	       a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
 }
 
@@ -189,8 +192,8 @@ static void check_rules(struct server *server)
 
 	if (stat(RULES_FILE, &server->seen))
 		server->seen = (struct stat){};
-	if (!server->ticks ||
-	    (same_file(&server->seen, &before) && !same_file(&server->seen, &server->followed)))
+	if (!server->ticks || (same_file(&server->seen, &before) &&
+			       !same_file(&server->seen, &server->followed)))
 		take_in_rules(server);
 }
 
@@ -274,7 +277,9 @@ int serve_main(int argc, char **argv)
 
 	for (i = 0; i < 2; i++) {
 		servers[i] = (struct server){
-			.watch = watch_open(!i), .state = state_open(), .stop = stop,
+			.watch = watch_open(!i),
+			.state = state_open(),
+			.stop = stop,
 		};
 		if (stop < 0 || visit_begin(&servers[i].home, &home))
 			err(EXIT_FAILURE, "cannot start");

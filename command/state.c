@@ -15,7 +15,10 @@
 #define RECORDS STATE "/devices"
 #define SERVICE STATE "/service"
 
-typedef LIST(uint64_t) id_list;
+struct id_list {
+	uint64_t *at;
+	size_t count;
+};
 
 int state_open(void)
 {
@@ -107,7 +110,8 @@ int record_put(const struct device *dev, struct record record)
 	struct path draft = path_of(dev->id, "-new");
 
 	unlink(draft.text);
-	if (symlink(digits, draft.text) || rename(draft.text, path_of(dev->id, "").text))
+	if (symlink(digits, draft.text) ||
+	    rename(draft.text, path_of(dev->id, "").text))
 		return -errno;
 	return 0;
 }
@@ -124,11 +128,11 @@ static int by_value(const void *left, const void *right)
 	return (*a > *b) - (*a < *b);
 }
 
-static id_list recorded_ids(void)
+static struct id_list recorded_ids(void)
 {
 	DIR *records = opendir(RECORDS);
 	struct dirent *entry;
-	id_list ids = {};
+	struct id_list ids = {};
 
 	while (records && (entry = readdir(records)))
 		if (number(entry->d_name) > 0)
@@ -140,15 +144,15 @@ static id_list recorded_ids(void)
 
 size_t records_count(void)
 {
-	id_list ids = recorded_ids();
+	struct id_list ids = recorded_ids();
 
 	free(ids.at);
 	return ids.count;
 }
 
-static int add_live_ids(id_list *ids, const struct netns *ns)
+static int add_live_ids(struct id_list *ids, const struct netns *ns)
 {
-	device_list devices = {};
+	struct device_list devices = {};
 	struct visit visit;
 	struct device *dev;
 	int error;
@@ -166,10 +170,10 @@ static int add_live_ids(id_list *ids, const struct netns *ns)
 }
 
 /* Leave in @ids those that no device has, or none if that cannot be told. */
-static void keep_missing(id_list *ids)
+static void keep_missing(struct id_list *ids)
 {
-	netns_list spaces = netns_find();
-	id_list live = {};
+	struct netns_list spaces = netns_find();
+	struct id_list live = {};
 	struct netns *ns;
 	size_t kept = 0;
 	uint64_t *id;
@@ -192,7 +196,7 @@ static void keep_missing(id_list *ids)
 
 size_t records_sweep(void)
 {
-	id_list ids = recorded_ids();
+	struct id_list ids = recorded_ids();
 	uint64_t *id;
 	int look;
 

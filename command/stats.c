@@ -18,8 +18,8 @@
 
 /* The drivers' drops, by whether backpressure would save them */
 struct losses {
-	uint64_t avoidable, unread, in_effect;
-	uint64_t by_qdiscs;
+	uintmax_t avoidable, unread, in_effect;
+	uintmax_t by_qdiscs;
 };
 
 static struct losses add_up(const struct sample *sample)
@@ -50,7 +50,8 @@ static struct shown holder_text(const struct holder *holder)
 
 static void print_table(const struct sample *sample)
 {
-	int ns = strlen("NETNS"), dev = strlen("DEVICE"), who = strlen("PROGRAM");
+	int ns = strlen("NETNS"), dev = strlen("DEVICE"),
+	    who = strlen("PROGRAM");
 	const struct row *row;
 
 	list_each(row, &sample->rows) {
@@ -58,15 +59,20 @@ static void print_table(const struct sample *sample)
 		dev = MAX(dev, (int)strlen(show(row->dev.name).text));
 		who = MAX(who, (int)strlen(holder_text(&row->holder).text));
 	}
-	printf("%-*s %-*s %-*s %s\n", ns, "NETNS", dev, "DEVICE", who, "PROGRAM",
+	printf("%-*s %-*s %-*s %s\n", ns, "NETNS", dev, "DEVICE", who,
+	       "PROGRAM",
 	       "ON     PACKETS DRIVER-DROPS QDISC-DROPS BACKLOG  STOPS STALLS");
 	list_each(row, &sample->rows) {
-		printf("%-*s %-*s %-*s %-3s %10" PRIu64 " %12" PRIu64 " %11u %7u",
-		       ns, show(row->ns.label).text, dev, show(row->dev.name).text,
-		       who, holder_text(&row->holder).text, row->in_effect ? "yes" : "no",
-		       row->dev.packets, row->dev.drops, row->qdisc_drops, row->backlog);
+		printf("%-*s ", ns, show(row->ns.label).text);
+		printf("%-*s ", dev, show(row->dev.name).text);
+		printf("%-*s ", who, holder_text(&row->holder).text);
+		printf("%-3s ", row->in_effect ? "yes" : "no");
+		printf("%10" PRIu64 " ", row->dev.packets);
+		printf("%12" PRIu64 " ", row->dev.drops);
+		printf("%11u %7u", row->qdisc_drops, row->backlog);
 		if (row->has_counters)
-			printf(" %6" PRIu64 " %6" PRIu64 "\n", row->stops, row->stalls);
+			printf(" %6" PRIu64 " %6" PRIu64 "\n", row->stops,
+			       row->stalls);
 		else
 			printf(" %6s %6s\n", "-", "-");
 	}
@@ -78,30 +84,30 @@ static void print_verdict(const struct sample *sample, double interval)
 	struct losses losses = add_up(sample);
 
 	if (!sample->complete)
-		puts("Other network namespaces may be missing. It takes root to see them all.");
+		pr_info("Other network namespaces may be missing. It takes root to see them all.\n");
 	if (!sample->rows.count) {
-		puts("There is no tun or tap device, so none is losing packets.");
+		pr_info("There is no tun or tap device, so none is losing packets.\n");
 		return;
 	}
 	if (interval)
-		printf("These are the counts of %g s.\n", interval);
+		pr_info("These are the counts of %g s.\n", interval);
 	else
-		puts("These are the counts since each device was made. For the present, add --interval 10.");
+		pr_info("These are the counts since each device was made. For the present, add --interval 10.\n");
 
 	if (losses.unread)
-		printf("%" PRIu64 " were dropped where the program read nothing. No queue saves those.\n",
-		       losses.unread);
+		pr_info("%ju were dropped where the program read nothing. No queue saves those.\n",
+			losses.unread);
 	if (losses.in_effect)
-		printf("%" PRIu64 " were dropped where backpressure is on: %sin a stall, or by XDP or a detach.\n",
-		       losses.in_effect, interval ? "" : "before it was, ");
+		pr_info("%ju were dropped where backpressure is on: %sin a stall, or by XDP or a detach.\n",
+			losses.in_effect, interval ? "" : "before it was, ");
 	if (losses.by_qdiscs)
-		printf("%" PRIu64 " were dropped by qdiscs, as they must be when an overload lasts.\n",
-		       losses.by_qdiscs);
+		pr_info("%ju were dropped by qdiscs, as they must be when an overload lasts.\n",
+			losses.by_qdiscs);
 	if (losses.avoidable)
-		printf("This host %s packets that backpressure would save, if they come in bursts: %" PRIu64 " in the driver.\n",
-		       interval ? "is losing" : "has lost", losses.avoidable);
+		pr_info("This host %s packets that backpressure would save, if they come in bursts: %ju in the driver.\n",
+			interval ? "is losing" : "has lost", losses.avoidable);
 	else
-		puts("These devices are losing no packets that turning backpressure on would save.");
+		pr_info("These devices are losing no packets that turning backpressure on would save.\n");
 }
 
 static void print_json_row(const struct row *row)
@@ -116,9 +122,11 @@ static void print_json_row(const struct row *row)
 	} else {
 		printf(", \"pid\": null, \"program\": null");
 	}
-	printf(", \"in_effect\": %s, \"packets\": %" PRIu64 ", \"driver_drops\": %" PRIu64,
-	       row->in_effect ? "true" : "false", row->dev.packets, row->dev.drops);
-	printf(", \"qdisc_drops\": %u, \"backlog\": %u", row->qdisc_drops, row->backlog);
+	printf(", \"in_effect\": %s", row->in_effect ? "true" : "false");
+	printf(", \"packets\": %" PRIu64, row->dev.packets);
+	printf(", \"driver_drops\": %" PRIu64, row->dev.drops);
+	printf(", \"qdisc_drops\": %u, \"backlog\": %u", row->qdisc_drops,
+	       row->backlog);
 	if (row->has_counters)
 		printf(", \"stops\": %" PRIu64 ", \"stalls\": %" PRIu64 "}",
 		       row->stops, row->stalls);
@@ -136,7 +144,7 @@ static void print_json(const struct sample *sample)
 		printf("%s\n  ", row == sample->rows.at ? "" : ",");
 		print_json_row(row);
 	}
-	printf("\n], \"all_namespaces\": %s, \"avoidable_drops\": %" PRIu64 "}\n",
+	printf("\n], \"all_namespaces\": %s, \"avoidable_drops\": %ju}\n",
 	       sample->complete ? "true" : "false", add_up(sample).avoidable);
 }
 
@@ -161,8 +169,9 @@ static int by_place(const void *left, const void *right)
 {
 	const struct row *a = left, *b = right;
 
-	return b->ns.home - a->ns.home ?: strverscmp(a->ns.label, b->ns.label) ?:
-	       strverscmp(a->dev.name, b->dev.name);
+	return b->ns.home - a->ns.home			    ?:
+		       strverscmp(a->ns.label, b->ns.label) ?:
+		       strverscmp(a->dev.name, b->dev.name);
 }
 
 /* Of the devices with these names, or with none of all. */
@@ -175,8 +184,10 @@ static struct sample sample_of(char **names)
 
 	for (name = names; *name; name++)
 		if (!has_device(&sample, *name))
-			errx(EXIT_FAILURE, "there is no tun or tap device %s. To list them, name none%s.",
-			     show(*name).text, sample.complete ? "" : ", as root");
+			errx(EXIT_FAILURE,
+			     "there is no tun or tap device %s. To list them, name none%s.",
+			     show(*name).text,
+			     sample.complete ? "" : ", as root");
 	list_each(row, &sample.rows)
 		if (!*names || is_among(row->dev.name, names))
 			sample.rows.at[kept++] = *row;
@@ -192,7 +203,8 @@ static double parse_interval(const char *text)
 	double seconds = strtod(text, &end);
 
 	if (*end || !(seconds > 0 && seconds <= LONGEST_INTERVAL))
-		errx(EXIT_USAGE, "'%s' is no interval. Give seconds, such as 10 or 0.5, up to %d.",
+		errx(EXIT_USAGE,
+		     "'%s' is no interval. Give seconds, such as 10 or 0.5, up to %d.",
 		     show(text).text, LONGEST_INTERVAL);
 	return seconds;
 }
@@ -220,7 +232,8 @@ int stats_main(int argc, char **argv)
 
 	sample = sample_of(argv + optind);
 	if (interval) {
-		struct timespec pause = { interval, (interval - (long)interval) * 1e9 };
+		struct timespec pause = { interval,
+					  (interval - (long)interval) * 1e9 };
 		struct sample first = sample;
 
 		nanosleep(&pause, NULL);

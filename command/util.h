@@ -9,12 +9,17 @@
 
 #define EXIT_USAGE 2
 
+/* Sentences for the user: a result, and a complaint under the program's name */
+#define pr_info(...) printf(__VA_ARGS__)
+#define pr_warn(...) warnx(__VA_ARGS__)
+
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 
-/* An array that grows. One of zeroes is empty, and free(at) releases it. */
-#define LIST(type) struct { type *at; size_t count; }
-
-/* Add an entry of zeroes, and return it. Older pointers into it go stale. */
+/* A list is a struct of an array "at" and its "count". One of zeroes is empty,
+ * and free() releases the array.
+ *
+ * Add an entry of zeroes, and return it. Older pointers into the list go stale.
+ */
 #define list_add(list) ({						\
 	typeof(list) l_ = (list);					\
 									\
@@ -22,8 +27,9 @@
 	&l_->at[l_->count++];						\
 })
 
-#define list_each(entry, list) \
-	for (entry = (list)->at; entry && entry < (list)->at + (list)->count; entry++)
+#define list_each(entry, list)						\
+	for (entry = (list)->at;					\
+	     entry && entry < (list)->at + (list)->count; entry++)
 
 void *grow(void *array, size_t count, size_t size);
 void *must(void *allocated);

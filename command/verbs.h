@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Each takes the command line from its own name on, and returns the exit status. */
+/* Each takes the command line from its name on, and returns the exit status. */
 #ifndef COMMAND_VERBS_H
 #define COMMAND_VERBS_H
 

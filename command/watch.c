@@ -17,7 +17,7 @@
 #define SETTLE 0.5
 #define SETTLE_AFTER_DELETE 3.0
 
-#define SOCKET_ROOM (1 << 20)
+#define SOCKET_ROOM (1024 * 1024)
 #define EVENTS_A_CALL 1024
 
 struct watch watch_open(bool home)
@@ -27,16 +27,21 @@ struct watch watch_open(bool home)
 	struct mnl_socket *nl;
 
 	nl = mnl_socket_open2(NETLINK_ROUTE, SOCK_NONBLOCK);
-	if (!nl || mnl_socket_bind(nl, RTMGRP_LINK | RTMGRP_TC, MNL_SOCKET_AUTOPID) ||
-	    setsockopt(mnl_socket_get_fd(nl), SOL_SOCKET, SO_RCVBUFFORCE, &room, sizeof(room)))
+	if (!nl ||
+	    mnl_socket_bind(nl, RTMGRP_LINK | RTMGRP_TC, MNL_SOCKET_AUTOPID) ||
+	    setsockopt(mnl_socket_get_fd(nl), SOL_SOCKET, SO_RCVBUFFORCE, &room,
+		       sizeof(room)))
 		err(EXIT_FAILURE, "cannot listen to rtnetlink");
-	if (!home && (mnl_socket_setsockopt(nl, NETLINK_LISTEN_ALL_NSID, &on, sizeof(on)) ||
-		      mnl_socket_setsockopt(nl, NETLINK_ADD_MEMBERSHIP, &group, sizeof(group))))
+	if (!home && (mnl_socket_setsockopt(nl, NETLINK_LISTEN_ALL_NSID, &on,
+					    sizeof(on)) ||
+		      mnl_socket_setsockopt(nl, NETLINK_ADD_MEMBERSHIP, &group,
+					    sizeof(group))))
 		err(EXIT_FAILURE, "cannot listen to other network namespaces");
 
 	watch.events = nl;
 	if (home)
-		*list_add(&watch.spaces) = (struct space){ netns_home(), -1, .lost = true };
+		*list_add(&watch.spaces) =
+			(struct space){ netns_home(), -1, .lost = true };
 	return watch;
 }
 
@@ -81,7 +86,8 @@ static void note_change(struct space *space, const struct nlmsghdr *event)
 	/* A replacement is a deletion and then an addition. */
 	case RTM_DELQDISC:
 		if (tc->tcm_parent == TC_H_ROOT)
-			task_for(space, tc->tcm_ifindex)->settled = now() + SETTLE_AFTER_DELETE;
+			task_for(space, tc->tcm_ifindex)->settled =
+				now() + SETTLE_AFTER_DELETE;
 		break;
 	case RTM_NEWQDISC:
 		if (tc->tcm_parent == TC_H_INGRESS)
@@ -93,14 +99,21 @@ static void note_change(struct space *space, const struct nlmsghdr *event)
 	}
 }
 
-/* Both the id and the inode of a namespace that has ended are soon used again. */
-static void note_event(struct watch *watch, const struct nlmsghdr *event, int nsid)
+static void take_nsid(const struct nlmsghdr *reply, void *nsid)
+{
+	attr_copy(attr_of(reply, sizeof(struct rtgenmsg), NETNSA_NSID), nsid,
+		  sizeof(int));
+}
+
+/* The id and the inode of a namespace that has ended are soon used again. */
+static void note_event(struct watch *watch, const struct nlmsghdr *event,
+		       int nsid)
 {
 	bool ended = event->nlmsg_type == RTM_DELNSID;
 	struct space *space;
 
 	if (ended)
-		nsid = attr_u32(attr_of(event, sizeof(struct rtgenmsg), NETNSA_NSID));
+		take_nsid(event, &nsid);
 	if (!watch->home && nsid < 0)
 		return;
 	list_each(space, &watch->spaces) {
@@ -125,7 +138,8 @@ static void note_overflow(struct watch *watch)
 /* libmnl does not pass on the control message that has the namespace's id. */
 void watch_read(struct watch *watch)
 {
-	struct nlmsghdr buffer[NETLINK_BUFFER / sizeof(struct nlmsghdr)], *event;
+	struct nlmsghdr buffer[NETLINK_BUFFER / sizeof(struct nlmsghdr)],
+		*event;
 	int calls;
 
 	for (calls = 0; calls < EVENTS_A_CALL; calls++) {
@@ -135,7 +149,8 @@ void watch_read(struct watch *watch)
 		struct msghdr message = {
 			&from, sizeof(from), &data, 1, control, sizeof(control)
 		};
-		int left = recvmsg(mnl_socket_get_fd(watch->events), &message, 0);
+		int left =
+			recvmsg(mnl_socket_get_fd(watch->events), &message, 0);
 		int nsid = -1;
 
 		if (left < 0 && errno == EAGAIN)
@@ -150,14 +165,10 @@ void watch_read(struct watch *watch)
 			continue;
 		if (message.msg_controllen)
 			nsid = *(int *)CMSG_DATA(control);
-		for (event = buffer; mnl_nlmsg_ok(event, left); event = mnl_nlmsg_next(event, &left))
+		for (event = buffer; mnl_nlmsg_ok(event, left);
+		     event = mnl_nlmsg_next(event, &left))
 			note_event(watch, event, nsid);
 	}
-}
-
-static void take_nsid(const struct nlmsghdr *reply, void *nsid)
-{
-	attr_copy(attr_of(reply, sizeof(struct rtgenmsg), NETNSA_NSID), nsid, sizeof(int));
 }
 
 /* Only a namespace with an id sends us its events. Return it, or -1. */
@@ -170,7 +181,8 @@ static int give_nsid(struct visit *home, const struct netns *ns)
 		return -1;
 	netlink_begin(&request, RTM_NEWNSID, 0, sizeof(struct rtgenmsg));
 	mnl_attr_put_u32(&request.header, NETNSA_FD, fd);
-	mnl_attr_put_u32(&request.header, NETNSA_NSID, NETNSA_NSID_NOT_ASSIGNED);
+	mnl_attr_put_u32(&request.header, NETNSA_NSID,
+			 NETNSA_NSID_NOT_ASSIGNED);
 	/* That fails if it has one. */
 	netlink_ask(home->nl, &request, NULL, NULL);
 	request.header.nlmsg_type = RTM_GETNSID;
@@ -181,24 +193,26 @@ static int give_nsid(struct visit *home, const struct netns *ns)
 
 void watch_scan(struct watch *watch, struct visit *home)
 {
-	typeof(watch->spaces) before = watch->spaces;
-	netns_list found = netns_find();
+	struct space_list before = watch->spaces;
+	struct netns_list found = netns_find();
 	struct space *space;
 	struct netns *ns;
 	size_t old = 0;
 
-	watch->spaces = (typeof(before)){};
+	watch->spaces = (struct space_list){};
 	list_each(ns, &found) {
 		if (ns->home)
 			continue;
-		while (old < before.count && before.at[old].ns.inode < ns->inode)
+		while (old < before.count &&
+		       before.at[old].ns.inode < ns->inode)
 			free(before.at[old++].tasks.at);
 
 		/* A new one is left for the next scan. Many are gone by then,
 		 * and its maker may want to choose its id.
 		 */
 		space = list_add(&watch->spaces);
-		if (old == before.count || before.at[old].ns.inode != ns->inode) {
+		if (old == before.count ||
+		    before.at[old].ns.inode != ns->inode) {
 			*space = (struct space){ *ns, -1, .unknown = true };
 			continue;
 		}

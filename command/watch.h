@@ -13,6 +13,11 @@ struct task {
 	double settled;
 };
 
+struct task_list {
+	struct task *at;
+	size_t count;
+};
+
 struct space {
 	struct netns ns;
 	/* The id that its events come with, or -1 */
@@ -21,7 +26,12 @@ struct space {
 	bool unknown;
 	/* All its devices are to be looked at. */
 	bool lost;
-	LIST(struct task) tasks;
+	struct task_list tasks;
+};
+
+struct space_list {
+	struct space *at;
+	size_t count;
 };
 
 /* Of our own namespace, or of all others. Each kind has a socket and a thread,
@@ -31,7 +41,7 @@ struct watch {
 	bool home;
 	struct mnl_socket *events;
 	/* In the order of their inodes */
-	LIST(struct space) spaces;
+	struct space_list spaces;
 };
 
 struct watch watch_open(bool home);

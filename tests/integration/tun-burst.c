@@ -28,7 +28,8 @@ static void *send_burst(void *fd)
 {
 	struct packet packet = {
 		.ip = {
-			.version = 4, .ihl = 5, .ttl = 64, .protocol = IPPROTO_UDP,
+			.version = 4, .ihl = 5, .ttl = 64,
+			.protocol = IPPROTO_UDP,
 			.tot_len = htons(sizeof(packet)),
 			.saddr = htonl(0x0a060002), .daddr = htonl(0x0a070002),
 		},
@@ -72,7 +73,8 @@ int main(int argc, char **argv)
 	if (pthread_create(&sender, NULL, send_burst, &in))
 		errx(1, "cannot start a thread");
 	while (poll(&out, 1, SILENCE_MS) > 0) {
-		received += read(out.fd, &packet, sizeof(packet)) == sizeof(packet);
+		received += read(out.fd, &packet, sizeof(packet)) ==
+			    sizeof(packet);
 		next.tv_nsec += 1000000000 / READS_A_SECOND;
 		next.tv_sec += next.tv_nsec / 1000000000;
 		next.tv_nsec %= 1000000000;

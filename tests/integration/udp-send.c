@@ -4,7 +4,7 @@
  * Send COUNT numbered datagrams to each address in turn, all from one blocking
  * socket. A COUNT of 0 means until SIGTERM. Print how many rounds were sent,
  * and exit with EXIT_BLOCKED if one send had to wait for SECONDS. By default
- * they can take an ECN mark, so fq_codel need not drop them to signal a backlog.
+ * they can take an ECN mark, which fq_codel then sets in place of a drop.
  */
 #include <arpa/inet.h>
 #include <err.h>
