@@ -12,10 +12,11 @@
 /* Seconds in which the events of one change are gathered */
 #define GATHER 0.05
 /* "tc qdisc add" with a handle fails over a qdisc of ours. So a device's owner
- * gets time to set one, and more after deleting one, as libvirt does first.
+ * gets time to set one. libvirt deletes the root first, and a guest does not
+ * start if its next step fails, so that wait is for the busiest of hosts.
  */
 #define SETTLE 0.5
-#define SETTLE_AFTER_DELETE 3.0
+#define SETTLE_AFTER_DELETE 60.0
 
 #define SOCKET_ROOM (1024 * 1024)
 #define EVENTS_A_CALL 1024

@@ -86,7 +86,7 @@ others_qdiscs()
 	device tap0 noqueue
 	becomes tap0 'bs bursts'
 	tc qdisc delete dev tap0 root
-	sleep 1
+	sleep 5
 	tc qdisc add dev tap0 root handle 1: prio
 	ethtool --set-priv-flags tap0 stall-guard off
 	ip link set tap0 mtu 1400
