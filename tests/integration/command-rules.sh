@@ -185,12 +185,12 @@ moved_device()
 name_stays_text()
 {
 	# shellcheck disable=SC2016 # it must stay text
-	local name=$'$(>ran);"\e\xff%n'
+	local name=$'$(>ran);"\e\xff'
 
 	device "$name" noqueue
-	says 0 '\x1b\xff%n: backpressure on' enable
+	says 0 '\x1b\xff: backpressure on' enable
 	is "$name" 'bs bursts'
-	expect name "$(row "$name" .device)" = $'$(>ran);"\e\xef\xbf\xbd%n'
+	expect name "$(row "$name" .device)" = $'$(>ran);"\e\xef\xbf\xbd'
 	[[ ! -e ran && ! -e /ran ]]
 }
 

@@ -2,19 +2,6 @@
 # shellcheck shell=bash disable=SC2154,SC2034 # see "command"
 # What "stats" shows, and what a burst loses.
 
-router()
-{
-	echo 1 >/proc/sys/net/ipv4/ip_forward
-	ip -batch - <<-EOT
-		tuntap add name in0 mode tun
-		tuntap add name out0 mode tun
-		address add 10.6.0.1/24 dev in0
-		address add 10.7.0.1/24 dev out0
-		link set in0 up
-		link set out0 up
-	EOT
-}
-
 # burst DEFAULT-QDISC
 burst()
 {
@@ -86,9 +73,8 @@ namesakes()
 	ip netns add gone
 	here=$(tun-hold tun0 1 0)
 	blue=$(ip netns exec blue tun-hold tun0 1 0)
-	gone=$(tun-hold tun1 1 0)
+	gone=$(ip netns exec gone tun-hold tun0 1 0)
 	later "$here $blue $gone"
-	ip link set tun1 netns gone name tun0
 	ip netns delete gone
 	expect rows "$(row tun0 '"\(.netns[:4]) \(.pid)"' | xargs)" = "host $here blue $blue net: $gone"
 }

@@ -81,6 +81,20 @@ row()
 	tun-backpressure stats --json "${@:3}" -- "$1" | jq -r ".devices[] | $2"
 }
 
+# The devices of tun-burst
+router()
+{
+	echo 1 >/proc/sys/net/ipv4/ip_forward
+	ip -batch - <<-EOT
+		tuntap add name in0 mode tun
+		tuntap add name out0 mode tun
+		address add 10.6.0.1/24 dev in0
+		address add 10.7.0.1/24 dev out0
+		link set in0 up
+		link set out0 up
+	EOT
+}
+
 # later PID: end that process with the case.
 later()
 {
