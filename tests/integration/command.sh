@@ -106,7 +106,8 @@ fresh()
 {
 	local file
 
-	[ ! -e "$TMPDIR/pids" ] || xargs kill <"$TMPDIR/pids" 2>/dev/null || true
+	# shellcheck disable=SC2046 # process ids
+	[ ! -e "$TMPDIR/pids" ] || kill $(<"$TMPDIR/pids") 2>/dev/null || true
 	rm -rf "$CONF" "$TMPDIR/pids"
 	ip -all netns delete
 	for file in /sys/class/net/*/tun_flags; do
