@@ -17,7 +17,7 @@ NOTE = $(if $(filter $@,$(TAKE_$v)),$(if $(value $v), \
 # Hand variables to the scripts as typed: make would expand a $(...) in them.
 VARIABLES := BASE SERIES CONFIG ARCH CACHE_DIR ACCEL GIT_URL DEBIAN_MIRROR TEST PATCH \
 	CHECK KDIR RANGE BRANCH V RFC SIGNOFF REPLIES MUTANT DURATION SEED QUEUES RING DEV
-VARIABLES += DEBIAN FROM HEADERS
+VARIABLES += DEBIAN FROM HEADERS INTERVAL
 VARIABLES += BENCH CASE VARIANT KERNELS ROUNDS RESULTS RESUME SETUP SETUPS
 $(foreach v,$(VARIABLES),$(if $(filter undefined,$(origin $v)),, \
 	$(eval override $v := $$(value $v))$(eval export $v)))
@@ -44,10 +44,11 @@ edit:         ## open the series as commits
 refresh:      ## write those commits back to patches/
 backport:     ## bring the copies for 6.12 and 6.1 up to date
 check-backports: ## check those copies for drift; apply and compile them
-deb:          ## write the DKMS package for Debian's kernels to out/
-test-deb:     ## install it in a throwaway root, and boot those kernels [DEBIAN=13]
-check-releases: ## check that its patches fit each point release in Debian's archive
-modules:      ## build its two modules for any kernel, from KDIR=source [HEADERS=folder]
+deb:          ## write the packages for Debian to out/
+test-deb:     ## install them in a throwaway root, and boot Debian's kernels [DEBIAN=13]
+test-service: ## run the command and its service in the guest, under AddressSanitizer [TEST=part]
+check-releases: ## check that the modules' patches fit each point release in Debian's archive
+modules:      ## build the two modules for any kernel, from KDIR=source [HEADERS=folder]
 test-modules: ## do that for a kernel of Debian 12, and boot it [ARCH=arm64]
 dist:         ## write a tarball of the project and its mboxes to out/
 mbox:         ## write out/<series>.mbox
@@ -62,6 +63,7 @@ bench:        ## compare kernels [BENCH=name CASE=pattern KERNELS=... ROUNDS=n]
 test-host:    ## run whole-host setups on the stock kernel and on ours
 test-openvpn: ## run a real OpenVPN tunnel in the guest
 test-qemu:    ## run a real QEMU guest on a tap, nested in the guest
+stats:        ## say whether this machine's tun and tap devices lose packets [INTERVAL=s DEV=name]
 doctor:       ## say whether backpressure is in effect [DEV=name]
 lint:         ## lint this project's own scripts and C
 test-tooling: ## test the scripts [TEST=name]
