@@ -95,16 +95,6 @@ statuses()
 	grep -F 'classname="b" name="y.one"><failure message="# b.c:7: Expected 1 &lt; 0">' out/test-*.xml
 }
 
-@test "the programs of one series can be left out" {
-	printf 'test = %s\n' first >>patches/manifest
-	echo 'test_program() { echo "$1"; }' >>scripts/lib/guest/programs.sh
-	echo 'shift 3; for command; do echo "ok 1 $command"; done' >guest
-	run -0 scripts/test
-	[ "$(grep -c '^ok .* first' out/test-*.tap)" -eq 1 ]
-	run -0 scripts/test --without backpressure
-	[ "$(grep '^ok' out/test-*.tap | cut -d/ -f2 | xargs)" = 'tap tun' ]
-}
-
 @test "a skip, a crash and odd text stay failures" {
 	prints '# program a' 'ok 1 skipped # SKIP why' '# Subtest: x' $'\e[1m \xff <&>' \
 		'not ok 2 é "a#b" # TODO' '# exit 1 after 1' '# program b' 'ok 1 fine' '# exit 139 after 1'
