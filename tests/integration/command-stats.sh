@@ -64,7 +64,7 @@ all_queues()
 	said 'stopped reader: 2'
 }
 
-# The last has no process in its namespace, and no mount.
+# The last namespace has no mount.
 namesakes()
 {
 	local here blue gone
@@ -76,7 +76,7 @@ namesakes()
 	gone=$(ip netns exec gone tun-hold tun0 1 0)
 	later "$here $blue $gone"
 	ip netns delete gone
-	expect rows "$(row tun0 '"\(.netns[:4]) \(.pid)"' | xargs)" = "host $here blue $blue net: $gone"
+	expect rows "$(row tun0 '"\(.netns[:4]) \(.pid)"' | xargs)" = "host $here blue $blue pid: $gone"
 }
 
 without_root()
