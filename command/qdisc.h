@@ -6,11 +6,7 @@
 #include <linux/pkt_sched.h>
 
 #include "device.h"
-
-/* fq_codel's parameters, in microseconds, packets and bytes */
-struct tuning {
-	uint32_t target, interval, limit, memory;
-};
+#include "tuning.h"
 
 struct qdisc {
 	int device;

@@ -8,30 +8,6 @@
 #include "ethtool.h"
 #include "queueing.h"
 
-#define MS 1000
-#define MB (1024 * 1024)
-
-/* For bursts. CoDel practically never drops: it would take single fragments,
- * and parts of a burst that the reader is about to get through. The limits end
- * an overload instead, and a sparse flow still passes a flood.
- */
-static const struct tuning for_bursts = {
-	.target = 5000 * MS,
-	.interval = 60000 * MS,
-	.limit = 4096,
-	.memory = 16 * MB,
-};
-
-/* With auto-limit the standing queue is here, and CoDel has to keep it short.
- * Its usual 5 ms costs TCP on a long path a fifth of its rate.
- */
-static const struct tuning for_delay = {
-	.target = 50 * MS,
-	.interval = 1000 * MS,
-	.limit = 10240,
-	.memory = 32 * MB,
-};
-
 /* The handle tells our qdiscs from others, and what a root has replaced. So no
  * record can fall out of step with them.
  */

@@ -32,7 +32,7 @@ qdiscs()
 {
 	"${via[@]}" tc qdisc show dev "$1" | awk '$2 == "ingress" { next }
 		{ printf "%s%s", n++ ? " " : "",
-		  / target 5s / ? "bursts" : / target 50ms / ? "delay" : $2 }'
+		  / target 5s / ? "bursts" : / target 100ms / ? "delay" : $2 }'
 }
 
 # state DEVICE: the switches that are on, by their initials, and its qdiscs.
