@@ -125,7 +125,7 @@ TEST_F_TIMEOUT(limit, comes_down_without_a_silence, LONG_TEST)
 	SWITCH(true);
 	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, ring));
 	queue_overfill(_metadata, q, ring, RING);
-	for (i = 0; LIMIT(0) > 1; i++) {
+	for (i = 0; queue_stat(RIG_NAME, 0, "ring_used") > RING; i++) {
 		bool limited = LIMIT(0) < ring;
 
 		ASSERT_LT(i, 20);
