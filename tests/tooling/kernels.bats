@@ -7,13 +7,13 @@
 load mini
 
 EDIT=edit/backpressure
-STOP='/netif_tx_stop_queue/,/^}/ s,return;,& /* edited */,'
+STOP='/^static void tun_txq_update/,/^}/ s,tun_txq_wake(queue);,& /* edited */,'
 
 setup_file()
 {
 	mini_setup_file
 	rm -r "$BATS_FILE_TMPDIR/project/kernels/mini"
-	cp -r "$REAL"/{VERSION,dkms,docs} "$BATS_FILE_TMPDIR/project"
+	cp -r "$REAL"/{VERSION,command,dkms,docs} "$BATS_FILE_TMPDIR/project"
 	for base in 6.1 6.12 7.2 7.3; do mini_base $base $base "$MINI-$base"; done
 	unset BASE
 }
@@ -45,15 +45,15 @@ change()
 	make edit
 	change $EDIT "$STOP"
 	make refresh
-	dpkg-deb -x "$(scripts/deb)" package
+	dpkg-deb -x "$(scripts/deb | grep -e -dkms_)" package
 	# shellcheck source=dkms/src/fit.sh
 	. dkms/src/fit.sh
 	for base in 6.1 6.12 7.2 7.3; do
-		driver $base | grep 'return;.*edited'
+		driver $base | grep 'tun_txq_wake.*edited'
 		cp -r "$MINI-$base" source-$base
 		misfit=$(cd source-$base && fit "$(echo ../package/usr/src/*)/patches/$base")
 		[ -z "$misfit" ]
-		grep 'return;.*edited' source-$base/drivers/net/tun.c
+		grep 'tun_txq_wake.*edited' source-$base/drivers/net/tun.c
 	done
 	# It is in the patch that brings the line, and not in a patch of its own.
 	[ "$(cat patches/tun-lossless/series)" = "$(cat "$REAL/patches/tun-lossless/series")" ]
@@ -147,7 +147,7 @@ tested_tree()
 	# shellcheck disable=SC2016 # for make
 	printf 'all:\n\tcp $(M)/drivers/net/tun.c $(M)/tun.ko\n\tcp $(M)/drivers/vhost/net.c $(M)/vhost_net.ko\n' \
 	       >headers/Makefile
-	dpkg-deb -x "$(scripts/deb)" package
+	dpkg-deb -x "$(scripts/deb | grep -e -dkms_)" package
 	# shellcheck source=dkms/src/fit.sh
 	. dkms/src/fit.sh
 	for base in 6.1 7.3; do

@@ -85,9 +85,9 @@ first_id()
 	git -C "$K" am "$PROJECT"/patches/fixes-7.2/*.patch
 	git -C "$K" tag fixed
 	for name in $(in_real 'series_stack all'); do
-		# qdisc-stopped comes in between, and nothing needs it.
+		# pfifo-resize and qdisc-stopped come in between, and nothing needs them.
 		ids=$(git -C "$K" log -p --reverse --invert-grep --grep='^net: do not run the qdisc' \
-			fixed.. | git patch-id --stable | cut -d' ' -f1)
+			--grep='^net: sched: count what a shorter' fixed.. | git patch-id --stable | cut -d' ' -f1)
 		[ "$name" != selftests ] && [ "$name" != tun-controls ] ||
 			[ "$(sed -n 's/^prerequisite-patch-id: //p' "out/$name.mbox")" = "$ids" ]
 		b4_am "$B4_NEW" "$PROJECT/out/$name.mbox"
