@@ -314,8 +314,8 @@ TEST_F_TIMEOUT(limit, does_nothing_under_noqueue, LONG_TEST)
 		return;
 
 	/* Its batches are whole. */
-	for (i = 0; queue_stat(RIG_NAME, 0, "ring_used") > ring - VHOST_BATCH / 2;
-	     i++) {
+	ring -= VHOST_BATCH / 2;
+	for (i = 0; queue_stat(RIG_NAME, 0, "ring_used") > ring; i++) {
 		ASSERT_LT(i, 2 * VHOST_BATCH);
 		ASSERT_TRUE(cycle(q, 1, SLOW_US));
 	}
@@ -329,7 +329,7 @@ static int send_tso(int fd, int ifindex)
 		struct iphdr ip;
 		struct tcphdr tcp;
 		char data[30000];
-	} __attribute__((packed)) frame = {
+	} frame = {
 		.vnet.flags = VIRTIO_NET_HDR_F_NEEDS_CSUM,
 		.vnet.gso_type = VIRTIO_NET_HDR_GSO_TCPV4,
 		.vnet.gso_size = 1400,

@@ -160,7 +160,7 @@ static void put_tuning(struct rtnl_msg *m, const struct tuning *tuning)
 	rtnl_nest_end(m, nest);
 }
 
-/* Where nobody chose a qdisc, stock has Debian's and the service sets its own. */
+/* Where nobody chose a qdisc, stock has Debian's and we have the service's. */
 static void set_qdisc(struct run *run, __u32 parent, enum mode variant)
 {
 	const struct setup *s = run->setup;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* pfifo_fast accounts for the backlog that a lower txqueuelen has no room for. */
+/* pfifo_fast counts the backlog that a lower txqueuelen has no room for. */
 #include "../../selftests/veth/pair.h"
 
 #include "kselftest_harness.h"
@@ -31,7 +31,8 @@ FIXTURE_SETUP(held)
 	ASSERT_EQ(0, qdisc_set(p->tx.ifindex, TC_H_ROOT, "mq", 0));
 	ASSERT_EQ(0, set_channels(&p->tx, 1));
 	ASSERT_EQ(0, link_set_txqlen(p->tx.ifindex, BURST));
-	ASSERT_EQ(0, qdisc_set(p->tx.ifindex, variant->parent, "pfifo_fast", 0));
+	ASSERT_EQ(0, qdisc_set(p->tx.ifindex, variant->parent, "pfifo_fast",
+			       0));
 	ASSERT_EQ(0, pair_hold(p));
 }
 
