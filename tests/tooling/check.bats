@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
+# slow
 # make check and make lint: plant a fault, and see it caught and named.
 # These use the real base and the real tools, through the usual cache.
 # shellcheck disable=SC2016,SC2030,SC2031 # literal $; each test is a subshell

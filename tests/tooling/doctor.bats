@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
+# slow
 # scripts/doctor: its arguments here, and its diagnoses in a guest, where
 # tests/integration/doctor holds the cases. One boot for each kernel.
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
+# slow
 # make edit and make refresh.
 # shellcheck disable=SC2030,SC2031 # each test has its own "before"
 
