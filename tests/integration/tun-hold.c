@@ -7,13 +7,13 @@
  */
 #include <err.h>
 
+#include "background.h"
 #include "tun_dev.h"
 
 int main(int argc, char **argv)
 {
 	int queues, flags, fd = -1;
 	char packet[2048];
-	pid_t pid;
 
 	if (argc != 4 && argc != 5)
 		errx(1, "usage: tun-hold NAME QUEUES FLAGS [read]");
@@ -28,14 +28,7 @@ int main(int argc, char **argv)
 			errx(1, "%s: %s", argv[1], strerror(-fd));
 	}
 
-	pid = fork();
-	if (pid < 0)
-		err(1, "fork");
-	if (pid) {
-		printf("%d\n", pid);
-		return 0;
-	}
-	close(STDOUT_FILENO);
+	go_to_background();
 	if (argc == 5 && !fcntl(fd, F_SETFL, 0))
 		while (read(fd, packet, sizeof(packet)) > 0)
 			;

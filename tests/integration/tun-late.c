@@ -8,6 +8,7 @@
 #include <err.h>
 #include <signal.h>
 
+#include "background.h"
 #include "tun_dev.h"
 
 #define QUEUES 4
@@ -35,7 +36,6 @@ int main(int argc, char **argv)
 {
 	int fds[QUEUES], i;
 	sigset_t signals;
-	pid_t pid;
 
 	if (argc != 2)
 		errx(1, "usage: tun-late NAME");
@@ -46,14 +46,7 @@ int main(int argc, char **argv)
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGUSR1);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
-	pid = fork();
-	if (pid < 0)
-		err(1, "fork");
-	if (pid) {
-		printf("%d\n", pid);
-		return 0;
-	}
-	close(STDOUT_FILENO);
+	go_to_background();
 	sigwait(&signals, &i);
 	set_late_queues(fds, IFF_ATTACH_QUEUE);
 	open_queue(argv[1]);
