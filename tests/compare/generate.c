@@ -96,23 +96,6 @@ static void draw_flow(struct setup *s, bool sparse)
 		f[BURST] = howmany(one_of(10, 100, 1000), send_packets(f));
 }
 
-/* TCP shows what a queue does to it only with a window of many packets. That
- * takes so many things at once that the other draws rarely bring it about.
- */
-static void draw_large_window(struct setup *s)
-{
-	int *d = s->dev, *f = setup_add_flow(s, TCP);
-
-	d[RING] = one_of(100, 500, 500, 1000);
-	d[OFFLOADS] = percent(25);
-	d[QDISC] = one_of(UNCHOSEN, FQ_CODEL);
-	d[PACE] = one_of(500, 1000, 1000);
-	d[RTT] = one_of(120, 120, 300, 600);
-	f[FROM] = one_of(LOCAL, ROUTED, ROUTED);
-	f[RATE] = UNLIMITED;
-	f[BBR] = percent(25);
-}
-
 /* Packets cost less where each wake-up moves several. A long path needs many
  * whatever they cost.
  */
@@ -126,10 +109,9 @@ static long affordable(const struct setup *s)
 /* Long enough to fill the ring a few times, for timers of a second to act, and
  * for TCP to settle, as far as the packets allow.
  */
-static void draw_times(struct setup *s)
+static void draw_length(struct setup *s)
 {
 	long rate = 0, ms, packets = MAX(6 * s->dev[RING], FEW_PACKETS);
-	long ringful_ms = 1000L * s->dev[RING] / speed(s);
 	int *d = s->dev;
 
 	for (int i = 0; i < s->flows; i++) {
@@ -142,6 +124,12 @@ static void draw_times(struct setup *s)
 	}
 	ms = MAX(1000 * packets / rate, MAX(4000, 100 * d[RTT]));
 	d[LENGTH] = MIN(MIN(ms, LONGEST), 1000 * affordable(s) / rate);
+}
+
+static void draw_rest(struct setup *s)
+{
+	long ringful_ms = 1000L * s->dev[RING] / speed(s), ms;
+	int *d = s->dev;
 
 	if (percent(10)) {
 		d[DEAD] = 1;
@@ -160,14 +148,60 @@ static void draw_any(struct setup *s)
 		draw_flow(s, false);
 	if (!plain && percent(60))
 		draw_flow(s, true);
+	draw_length(s);
+	draw_rest(s);
+}
+
+/* TCP shows what a queue does to it only with a window of many packets. That
+ * takes so many things at once that the other draws rarely bring it about.
+ */
+static void draw_large_window(struct setup *s)
+{
+	int *d = s->dev, *f = setup_add_flow(s, TCP);
+
+	d[RING] = one_of(100, 500, 500, 1000);
+	d[OFFLOADS] = percent(25);
+	d[QDISC] = one_of(UNCHOSEN, FQ_CODEL);
+	d[PACE] = one_of(500, 1000, 1000);
+	d[RTT] = one_of(120, 120, 300, 600);
+	f[FROM] = one_of(LOCAL, ROUTED, ROUTED);
+	f[RATE] = UNLIMITED;
+	f[BBR] = percent(25);
+	draw_length(s);
+}
+
+/* Nothing may change while the ring does not overflow, but most draws overflow
+ * it. Here one flow meets a shaper instead, or a pause that the ring can absorb.
+ */
+static void draw_ample_ring(struct setup *s)
+{
+	int *d = s->dev, *f = setup_add_flow(s, one_of(UDP, UDP, UDP, TCP));
+
+	f[FROM] = one_of(LOCAL, ROUTED, BRIDGED, CONTAINER);
+	d[DEVICE] = f[FROM] >= BRIDGED ? BRIDGE : one_of(TUN, TAP);
+	d[RING] = one_of(100, 500, 500, 1000);
+	d[READER] = one_of(READ, VHOST);
+	d[PACE] = one_of(500, 1000, 2000);
+	d[QDISC] = one_of(UNCHOSEN, FQ_CODEL, FQ_CODEL, CAKE, TBF, TBF, MAXRATE);
+	if (f[PROTOCOL] == UDP)
+		f[CONNECTED] = percent(50);
+	if (shaped(s)) {
+		d[SHAPE] = d[PACE] / one_of(2, 4);
+		f[RATE] = d[SHAPE] * one_of(2, 3);
+	} else {
+		f[RATE] = d[PACE] * one_of(60, 90, 90) / 100;
+		d[PAUSE] = 800 * d[RING] / f[RATE];
+	}
+	draw_length(s);
 }
 
 void setup_generate(struct setup *s)
 {
 	setup_init(s);
-	if (percent(6))
+	if (percent(15))
+		draw_ample_ring(s);
+	else if (percent(8))
 		draw_large_window(s);
 	else
 		draw_any(s);
-	draw_times(s);
 }
