@@ -12,6 +12,7 @@
 #include "netdev.h"
 #include "qdisc_counts.h"
 #include "reader.h"
+#include "tuning.h"
 
 #define NS_PER_US	1000LL
 #define NS_PER_MS	1000000LL
@@ -164,8 +165,20 @@ static inline void run_on(enum place place)
 }
 
 /* A variant is "off", "on" (IFF_BACKPRESSURE), "auto" (also auto-limit) or
- * "ringN" (the flag, and a txqueuelen of N). Return its ring, or else @usual.
+ * "ringN" (the flag, and a txqueuelen of N). "enable" and "enable-auto" are
+ * what the command sets: they add the guard, and tune fq_codel.
  */
+static inline bool variant_enables(const char *variant)
+{
+	return !strcmp(variant, "enable") || !strcmp(variant, "enable-auto");
+}
+
+static inline bool variant_limits(const char *variant)
+{
+	return !strcmp(variant, "auto") || !strcmp(variant, "enable-auto");
+}
+
+/* The ring of @variant, or else @usual. */
 static inline int variant_ring(const char *variant, int usual)
 {
 	if (strncmp(variant, "ring", 4))
@@ -176,25 +189,30 @@ static inline int variant_ring(const char *variant, int usual)
 /* The flags of @variant for TUNSETIFF. */
 static inline int variant_flags(const char *variant)
 {
-	if (strcmp(variant, "auto") && !variant_ring(variant, 0) &&
-	    !either_arg(variant, "on", "off"))
+	if (!variant_limits(variant) && !variant_enables(variant) &&
+	    !variant_ring(variant, 0) && !either_arg(variant, "on", "off"))
 		return 0;
 	if (!(must(tun_features(), "open /dev/net/tun") & IFF_BACKPRESSURE))
 		lacking("no IFF_BACKPRESSURE");
 	return IFF_BACKPRESSURE;
 }
 
+static inline void switch_on(const char *name, const char *flag)
+{
+	int err = priv_flag_set(name, flag, true);
+
+	if (err == -EOPNOTSUPP || err == -ENOENT)
+		lacking("no such private flag");
+	must(err, "turn a private flag on");
+}
+
 /* Do the rest of @variant to the device @name. */
 static inline void variant_finish(const char *variant, const char *name)
 {
-	int err;
-
-	if (strcmp(variant, "auto"))
-		return;
-	err = priv_flag_set(name, "auto-limit", true);
-	if (err == -EOPNOTSUPP || err == -ENOENT)
-		lacking("no private flag auto-limit");
-	must(err, "turn auto-limit on");
+	if (variant_enables(variant))
+		switch_on(name, "stall-guard");
+	if (variant_limits(variant))
+		switch_on(name, "auto-limit");
 }
 
 static inline void set_ring(int ifindex, int ring)
@@ -228,6 +246,22 @@ static inline void set_qdisc(int ifindex, const char *kind)
 	must(err, "add the qdisc");
 }
 
+/* The same, but an fq_codel is tuned as @variant would have it. */
+static inline void variant_qdisc(const char *variant, int ifindex,
+				 const char *kind)
+{
+	const struct tuning *t;
+	struct rtnl_msg m;
+
+	set_qdisc(ifindex, kind);
+	if (!variant_enables(variant) || strcmp(kind, "fq_codel"))
+		return;
+	t = variant_limits(variant) ? &for_delay : &for_bursts;
+	qdisc_request(&m, ifindex, TC_H_ROOT, kind);
+	qdisc_put_fq_codel(&m, t->target, t->interval, t->limit, t->memory);
+	must(rtnl_talk(&m), "tune the qdisc");
+}
+
 #define DEV_NAME	"bench0"
 
 /* Enter a new namespace, bring up DEV_NAME there and return its one queue. */
@@ -242,7 +276,7 @@ static inline int device_create(const char *variant, int flags, int ring,
 	*ifindex = if_nametoindex(DEV_NAME);
 	variant_finish(variant, DEV_NAME);
 	set_ring(*ifindex, variant_ring(variant, ring));
-	set_qdisc(*ifindex, qdisc);
+	variant_qdisc(variant, *ifindex, qdisc);
 	must(link_up(*ifindex), "bring the device up");
 	return fd;
 }
@@ -250,7 +284,7 @@ static inline int device_create(const char *variant, int flags, int ring,
 /* Report the limit of queue 0, where auto-limit has set one. */
 static inline void figure_limit(const char *variant, const char *name)
 {
-	if (!strcmp(variant, "auto"))
+	if (variant_limits(variant))
 		figure("limit", must(queue_stat(name, 0, "limit"),
 				     "read the limit"));
 }

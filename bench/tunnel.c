@@ -31,7 +31,7 @@ int main(int argc, char **argv)
 		s.ifindex = if_nametoindex("tun0");
 		variant_finish(argv[1], "tun0");
 		set_ring(s.ifindex, number_arg(argv[6], 1, INT_MAX));
-		set_qdisc(s.ifindex, "fq_codel");
+		variant_qdisc(argv[1], s.ifindex, "fq_codel");
 	}
 
 	streams_start(&s, ns[0], ns[1], argv[4]);

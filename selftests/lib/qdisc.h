@@ -50,6 +50,19 @@ static inline int qdisc_set(int ifindex, __u32 parent, const char *kind,
 	return rtnl_talk(&m);
 }
 
+/* The options of an fq_codel: two times in microseconds, packets and bytes. */
+static inline void qdisc_put_fq_codel(struct rtnl_msg *m, __u32 target,
+				      __u32 interval, __u32 limit, __u32 memory)
+{
+	struct rtattr *nest = rtnl_nest(m, TCA_OPTIONS);
+
+	rtnl_put_u32(m, TCA_FQ_CODEL_TARGET, target);
+	rtnl_put_u32(m, TCA_FQ_CODEL_INTERVAL, interval);
+	rtnl_put_u32(m, TCA_FQ_CODEL_LIMIT, limit);
+	rtnl_put_u32(m, TCA_FQ_CODEL_MEMORY_LIMIT, memory);
+	rtnl_nest_end(m, nest);
+}
+
 /* A root tbf of @rate bytes a second that holds @limit bytes. Its bucket fills
  * in @bucket ticks of 64 ns.
  */

@@ -149,20 +149,10 @@ static void put_shaper(struct rtnl_msg *m, const struct setup *s)
 	rtnl_nest_end(m, nest);
 }
 
-static void put_tuning(struct rtnl_msg *m, const struct tuning *tuning)
-{
-	struct rtattr *nest = rtnl_nest(m, TCA_OPTIONS);
-
-	rtnl_put_u32(m, TCA_FQ_CODEL_TARGET, tuning->target);
-	rtnl_put_u32(m, TCA_FQ_CODEL_INTERVAL, tuning->interval);
-	rtnl_put_u32(m, TCA_FQ_CODEL_LIMIT, tuning->limit);
-	rtnl_put_u32(m, TCA_FQ_CODEL_MEMORY_LIMIT, tuning->memory);
-	rtnl_nest_end(m, nest);
-}
-
 /* Where nobody chose a qdisc, stock has Debian's and we have the service's. */
 static void set_qdisc(struct run *run, __u32 parent, enum mode variant)
 {
+	const struct tuning *t = variant == AUTO ? &for_delay : &for_bursts;
 	const struct setup *s = run->setup;
 	int kind = s->dev[QDISC];
 	struct rtnl_msg m;
@@ -173,7 +163,8 @@ static void set_qdisc(struct run *run, __u32 parent, enum mode variant)
 	if (shaped(s))
 		put_shaper(&m, s);
 	else if (s->dev[QDISC] == UNCHOSEN && variant != OFF)
-		put_tuning(&m, variant == AUTO ? &for_delay : &for_bursts);
+		qdisc_put_fq_codel(&m, t->target, t->interval, t->limit,
+				   t->memory);
 	must(rtnl_talk(&m));
 }
 
