@@ -207,6 +207,24 @@ TEST_F_TIMEOUT(limit, keeps_batches_small, LONG_TEST)
 	}
 }
 
+/* A whole batch lasts this reader for longer than a limit does without a read. */
+TEST_F_TIMEOUT(limit, holds_for_a_slow_guest, LONG_TEST)
+{
+	struct queue *q = self->rig.q;
+	int i, ring = 8 * RING;
+
+	SWITCH(true);
+	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, ring));
+	queue_overfill(_metadata, q, ring, 2 * RING);
+	ASSERT_TRUE(cycle(q, 2 * VHOST_BATCH + 8, 5 * SLOW_US));
+	for (i = 0; i < VHOST_BATCH / 2; i++) {
+		ASSERT_TRUE(cycle(q, 1, 5 * SLOW_US));
+		ASSERT_LE(ring + 2 * RING - queue_backlog(q) -
+			  queue_stat(RIG_NAME, 0, "ring_used"), 8);
+	}
+	EXPECT_LT(LIMIT(0), ring);
+}
+
 TEST_F_TIMEOUT(limit, ends_with_the_flood, LONG_TEST)
 {
 	struct queue *q = self->rig.q;
