@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* flood VARIANT read|vhost|vhost-single QDISC WORK steady|pausing [LATER]
+/* flood VARIANT read|vhost|vhost-single QDISC WORK
  *
  * A UDP flood and a sparse flow into a tap, whose reader spins for WORK
- * microseconds after each packet, or for LATER once the warm-up is over. A
- * pausing reader also runs and sleeps in turn, for 1 to 20 ms each, on a
- * timetable that is the same in every run.
+ * microseconds after each packet.
  *
  * With vhost-single the guest posts one buffer at a time. Otherwise the 256
  * buffers of a slow guest would hide what tun does.
@@ -18,8 +16,6 @@
 #define BULK_SNDBUF	(1024 * 1024)
 /* For a slower reader, the measurement and the probes' gaps are stretched. */
 #define SLOW_WORK	(500 * NS_PER_US)
-/* The time after a change of speed that has a figure of its own. */
-#define EARLY		(100 * NS_PER_MS)
 
 enum { BULK, SPARSE };
 
@@ -27,17 +23,16 @@ static struct probe {
 	long long sent, delay;
 } *probes;
 
-/* The packets that the reader took in some span of time. */
-static struct span {
+/* The packets that the reader took after the warm-up. */
+static struct {
 	long long first, last;
 	long packets;
-} whole, early;
+} taken;
 
-static long long work, later_work, start, warm, end;
+static long long work, warm, end;
 static int stretch;
 static unsigned int last_seen;
 static int ifindex;
-static bool pausing;
 
 static long long random_ms(unsigned int *seed, int least, int most)
 {
@@ -45,44 +40,25 @@ static long long random_ms(unsigned int *seed, int least, int most)
 	       rand_r(seed) % ((most - least) * 1000) * NS_PER_US;
 }
 
-static void pause_if_due(void)
-{
-	static long long from, until;
-	static unsigned int seed = 1;
-	long long now = now_ns() - start;
-
-	while (until <= now) {
-		from = until + random_ms(&seed, 1, 20);
-		until = from + random_ms(&seed, 1, 20);
-	}
-	if (now >= from)
-		sleep_until(start + until);
-}
-
-static void span_add(struct span *span, long long now)
-{
-	if (!span->packets++)
-		span->first = now;
-	span->last = now;
-}
-
 /* From packet to packet, which resolves far less than one of them. */
-static void figure_rate(const char *metric, const struct span *span)
+static void figure_rate(void)
 {
-	if (span->packets < 2)
+	if (taken.packets < 2)
 		error(1, 0, "the reader has stalled");
-	figure(metric, 1e9 * (span->packets - 1) / (span->last - span->first));
+	figure("received",
+	       1e9 * (taken.packets - 1) / (taken.last - taken.first));
 }
 
 static void do_work(void)
 {
 	long long now = now_ns();
 
-	if (now >= warm && now < end)
-		span_add(&whole, now);
-	if (now >= warm && now < warm + EARLY)
-		span_add(&early, now);
-	work_for(now < warm ? work : later_work);
+	if (now >= warm && now < end) {
+		if (!taken.packets++)
+			taken.first = now;
+		taken.last = now;
+	}
+	work_for(work);
 }
 
 static void handle(const struct pkt *pkt)
@@ -93,8 +69,6 @@ static void handle(const struct pkt *pkt)
 	}
 	if (work)
 		do_work();
-	if (pausing)
-		pause_if_due();
 }
 
 static void *send_bulk(void *unused)
@@ -204,14 +178,12 @@ int main(int argc, char **argv)
 	long lost;
 	int fd;
 
-	if (argc != 6 && argc != 7)
+	if (argc != 5)
 		error(2, 0, "see bench/flood.c for the arguments");
 	single = !strcmp(argv[2], "vhost-single");
 	vhost = single || either_arg(argv[2], "vhost", "read");
-	work = number_arg(argv[4], argc == 7, 10000) * NS_PER_US;
-	pausing = either_arg(argv[5], "pausing", "steady");
-	later_work = argv[6] ? number_arg(argv[6], 1, 10000) * NS_PER_US : work;
-	stretch = later_work / SLOW_WORK ?: 1;
+	work = number_arg(argv[4], 0, 10000) * NS_PER_US;
+	stretch = work / SLOW_WORK ?: 1;
 	probes = calloc(duration() / NS_PER_MS, sizeof(*probes));
 	if (!probes)
 		error(1, errno, "cannot allocate memory");
@@ -224,8 +196,7 @@ int main(int argc, char **argv)
 	must(sender_setopt(&sparse, SOL_SOCKET, SO_PRIORITY,
 			   TC_PRIO_INTERACTIVE), "set the priority");
 
-	start = now_ns();
-	warm = start + duration() / 2;
+	warm = now_ns() + duration() / 2;
 	end = warm + stretch * duration();
 	/* On one CPU, whether vhost-net and its guest preempt each other would
 	 * move the rate by more than the ring does.
@@ -241,13 +212,11 @@ int main(int argc, char **argv)
 		lost = must(link_tx_dropped(ifindex), "read the drops");
 		sleep_until(end);
 		lost = must(link_tx_dropped(ifindex), "read the drops") - lost;
-		figure_rate("received", &whole);
+		figure_rate();
 		figure("lost", 1e9 * lost / (end - warm));
 	} else {
 		drain_measure(&drain, ifindex, end - now_ns());
 	}
-	if (later_work != work)
-		figure_rate("received_early", &early);
 	figure_limit(argv[1], DEV_NAME);
 	pthread_join(prober, NULL);
 	await_probes(&drain, sparse.seq);

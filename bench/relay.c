@@ -6,9 +6,7 @@
  *
  *   -b         a rival thread keeps each CPU busy
  *   -c CGROUP  the relay is a process, in a cpuset of the last CPU in CGROUP
- *   -e         TCP uses ECN
  *   -q QUEUES  so many queues under mq, each with its QDISC and its thread
- *   -w WORK    the relay spins for so many microseconds on each packet
  */
 
 #include <sys/prctl.h>
@@ -23,8 +21,7 @@
 
 static int tuns[MAX_QUEUES][2], queues = 1;
 static const char *cgroup;
-static long long work;
-static bool busy, ecn;
+static bool busy;
 
 static int forward(int from, int to)
 {
@@ -35,7 +32,6 @@ static int forward(int from, int to)
 		len = sys_ret(read(from, packet, sizeof(packet)));
 		if (len == -EAGAIN)
 			break;
-		work_for(work);
 		must(sys_ret(write(to, packet, must(len, "read a packet"))),
 		     "write a packet");
 	}
@@ -95,8 +91,6 @@ static int end_create(int end, const char *variant, const char *qdisc)
 	}
 	must(link_add_addr(ifindex, end ? PKT_PEER : PKT_LOCAL),
 	     "add an address");
-	must(write_file("/proc/sys/net/ipv4/tcp_ecn", ecn ? "1" : "0"),
-	     "set tcp_ecn");
 	return ifindex;
 }
 
@@ -105,17 +99,13 @@ static char **parse_options(int argc, char **argv)
 {
 	int option;
 
-	while ((option = getopt(argc, argv, "bc:eq:w:")) != -1) {
+	while ((option = getopt(argc, argv, "bc:q:")) != -1) {
 		if (option == 'b')
 			busy = true;
 		else if (option == 'c')
 			cgroup = optarg;
-		else if (option == 'e')
-			ecn = true;
 		else if (option == 'q')
 			queues = number_arg(optarg, 1, MAX_QUEUES);
-		else if (option == 'w')
-			work = number_arg(optarg, 0, 10000) * NS_PER_US;
 		else
 			exit(2);
 	}
