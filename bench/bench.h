@@ -166,11 +166,13 @@ static inline void run_on(enum place place)
 
 /* A variant is "off", "on" (IFF_BACKPRESSURE), "auto" (also auto-limit) or
  * "ringN" (the flag, and a txqueuelen of N). "enable" and "enable-auto" are
- * what the command sets: they add the guard, and tune fq_codel.
+ * what the command sets: they add the guard, and tune fq_codel. "enable-local"
+ * is the first with local-restart.
  */
 static inline bool variant_enables(const char *variant)
 {
-	return !strcmp(variant, "enable") || !strcmp(variant, "enable-auto");
+	return !strcmp(variant, "enable") || !strcmp(variant, "enable-auto") ||
+	       !strcmp(variant, "enable-local");
 }
 
 static inline bool variant_limits(const char *variant)
@@ -213,6 +215,8 @@ static inline void variant_finish(const char *variant, const char *name)
 		switch_on(name, "stall-guard");
 	if (variant_limits(variant))
 		switch_on(name, "auto-limit");
+	if (!strcmp(variant, "enable-local"))
+		switch_on(name, "local-restart");
 }
 
 static inline void set_ring(int ifindex, int ring)
