@@ -115,6 +115,24 @@ TEST_F_TIMEOUT(limit, leaves_a_shrinking_backlog_alone, LONG_TEST)
 	}
 }
 
+/* Like a blocking socket's, this backlog shrinks in most rounds. */
+TEST_F_TIMEOUT(limit, comes_down_for_a_sawtooth, LONG_TEST)
+{
+	struct queue *q = self->rig.q;
+	int i, ring = 2 * RING;
+
+	SWITCH(true);
+	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, ring));
+	queue_overfill(_metadata, q, ring, FLOOD);
+	for (i = 1; i <= 4 * ring; i++) {
+		usleep(SLOW_US);
+		ASSERT_TRUE(queue_read(q, 1));
+		if (!(i % ring))
+			ASSERT_EQ(ring, sender_burst(&q->tx, ring));
+	}
+	EXPECT_LT(LIMIT(0), RING / 4);
+}
+
 /* The ring must not have to run empty before the qdisc has another turn. */
 TEST_F_TIMEOUT(limit, comes_down_without_a_silence, LONG_TEST)
 {
