@@ -14,6 +14,7 @@
 #define GUARD_PATIENCE	0.9
 #define CPU_PACE	50000	/* a packet costs some 20,000 instructions */
 #define SOCKET_HOLDS	46	/* packets, in half of a send buffer */
+#define SHAPER_HOLDS	100	/* packets of one flow, in fq */
 #define VHOST_HOLDS	(64 + 256)	/* its batch, and the guest's buffers */
 
 const char *const rule_names[RULES] = {
@@ -201,6 +202,21 @@ static long early_drops(const struct trial *t, int flow)
 	return longest_ring(s) * (s->dev[OFFLOADS] ? s->flow[flow][GSO] : 1);
 }
 
+/* auto-limit stops a queue under a shaper too. A sender that is then released
+ * is no longer slowed down, and loses what the shaper cannot hold of a burst.
+ */
+static long unpaced_drops(const struct trial *t, int flow)
+{
+	const int *f = t->setup->flow[flow];
+	int burst = f[BURST] * send_packets(f);
+
+	if (t->variant != AUTO || !shaped(t->setup) || is_held(f) ||
+	    burst <= SHAPER_HOLDS)
+		return 0;
+	return over(t, OURS, r->flow[flow].sent).most *
+	       (burst - SHAPER_HOLDS) / burst;
+}
+
 static void same(const struct trial *t, struct verdict *v, int i)
 {
 	struct range stock = over(t, STOCK, r->flow[i].delivered);
@@ -233,7 +249,7 @@ static double least(const struct trial *t, unsigned int flows, double due)
 	/* The end of the run can fall on either side of one send. */
 	for (int i = 0; i < t->setup->flows; i++)
 		if (flows & 1U << i)
-			due -= early_drops(t, i) +
+			due -= early_drops(t, i) + unpaced_drops(t, i) +
 			       send_packets(t->setup->flow[i]);
 	return KEEP * due;
 }
@@ -260,7 +276,9 @@ static void delivery(const struct trial *t, struct verdict *v)
 	double tcp_due = 0;
 	char who[20];
 
-	if (tcp != all_flows(s) && ours < least(t, all_flows(s), low(stock)))
+	/* What is read includes TCP's backlog, which auto-limit is to shorten. */
+	if ((t->variant == AUTO ? !tcp : tcp != all_flows(s)) &&
+	    ours < least(t, all_flows(s), low(stock)))
 		breaks(v, DELIVERY, "%.0f packets are read, on stock %.0f",
 		       ours, stock.least);
 	for (int i = 0; i < s->flows; i++) {
