@@ -17,6 +17,17 @@ need_switches()
 	stack_patches >/dev/null
 }
 
+# nested_initrd FOLDER PROGRAM: put there the initrd of a guest that sets up its
+# cards and runs that program.
+nested_initrd()
+{
+	mkdir "$1/root"
+	cp "$2" "$1/root/sink"
+	static_busybox "$1/root"
+	cp "$ROOT/tests/integration/qemu-init" "$1/root/init"
+	(cd "$1/root" && find . | cpio --quiet -o -H newc) >"$1/initrd"
+}
+
 # nested_guest FOLDER: put there a guest that counts datagrams, and the programs
 # that send and count them. It is emulated twice, so its kernel is the plain one.
 nested_guest()
@@ -26,12 +37,8 @@ nested_guest()
 	kernel=$(CONFIG=plain "$ROOT/scripts/kernel") || return
 	send=$(program "$ROOT/tests/integration/udp-send.c") || return
 	sink=$(program "$ROOT/tests/integration/udp-sink.c") || return
-	mkdir "$1/root"
 	cp "$send" "$sink" "$kernel/bzImage" "$1"
-	cp "$sink" "$1/root"
-	static_busybox "$1/root"
-	cp "$ROOT/tests/integration/qemu-init" "$1/root/init"
-	(cd "$1/root" && find . | cpio --quiet -o -H newc) >"$1/initrd"
+	nested_initrd "$1" "$sink"
 }
 
 # scenario KERNEL LOG COMMAND...: run it in a guest, and
