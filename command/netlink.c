@@ -11,6 +11,7 @@ void *netlink_begin(union request *request, int type, int flags, size_t size)
 	mnl_nlmsg_put_header(request);
 	request->header.nlmsg_type = type;
 	request->header.nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK | flags;
+	request->header.nlmsg_seq = NETLINK_OUR_SEQ;
 	return mnl_nlmsg_put_extra_header(&request->header, size);
 }
 

@@ -8,6 +8,11 @@
 
 #define NETLINK_BUFFER 32768
 
+/* The sequence number of all our requests, which their events repeat. Other
+ * programs count from 0 or from the time, and this one was in 1993.
+ */
+#define NETLINK_OUR_SEQ 0x2b7b7b7b
+
 union request {
 	struct nlmsghdr header;
 	char room[512];

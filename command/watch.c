@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <arpa/inet.h>
 #include <err.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
+#include <linux/filter.h>
 #include <linux/net_namespace.h>
 #include <linux/pkt_sched.h>
 
@@ -21,6 +23,22 @@
 #define SOCKET_ROOM (1024 * 1024)
 #define EVENTS_A_CALL 1024
 
+/* What we or the command have done needs no second look. */
+static int ignore_own_events(struct mnl_socket *nl)
+{
+	struct sock_filter code[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
+			 offsetof(struct nlmsghdr, nlmsg_seq)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ, htonl(NETLINK_OUR_SEQ), 0, 1),
+		BPF_STMT(BPF_RET, 0),
+		BPF_STMT(BPF_RET, ~0U),
+	};
+	struct sock_fprog filter = { ARRAY_SIZE(code), code };
+
+	return setsockopt(mnl_socket_get_fd(nl), SOL_SOCKET, SO_ATTACH_FILTER,
+			  &filter, sizeof(filter));
+}
+
 struct watch watch_open(bool home)
 {
 	int room = SOCKET_ROOM, on = 1, group = RTNLGRP_NSID;
@@ -28,7 +46,7 @@ struct watch watch_open(bool home)
 	struct mnl_socket *nl;
 
 	nl = mnl_socket_open2(NETLINK_ROUTE, SOCK_NONBLOCK);
-	if (!nl ||
+	if (!nl || ignore_own_events(nl) ||
 	    mnl_socket_bind(nl, RTMGRP_LINK | RTMGRP_TC, MNL_SOCKET_AUTOPID) ||
 	    setsockopt(mnl_socket_get_fd(nl), SOL_SOCKET, SO_RCVBUFFORCE, &room,
 		       sizeof(room)))
