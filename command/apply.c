@@ -48,7 +48,7 @@ static int pass_device(struct pass *pass, struct visit *visit,
 	if (error)
 		return error;
 	do {
-		error = qdisc_find(visit, qdiscs) ?:
+		error = qdisc_find(visit, dev, qdiscs) ?:
 				follow_qdiscs(visit, dev, qdiscs, wanted);
 	} while (error == -EAGAIN && --calls);
 	return error;

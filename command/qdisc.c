@@ -39,15 +39,36 @@ static void add_qdisc(const struct nlmsghdr *reply, void *data)
 	};
 }
 
-int qdisc_find(struct visit *visit, struct qdisc_list *list)
+static int ask(struct visit *visit, int flags, int device, uint32_t parent,
+	       struct qdisc_list *list)
 {
 	union request request;
+	struct tcmsg *tc;
 	int error;
 
+	tc = netlink_begin(&request, RTM_GETQDISC, flags, sizeof(*tc));
+	tc->tcm_ifindex = device;
+	tc->tcm_parent = parent;
 	list->count = 0;
-	netlink_begin(&request, RTM_GETQDISC, NLM_F_DUMP, sizeof(struct tcmsg));
 	error = netlink_ask(visit->nl, &request, add_qdisc, list);
 	return error == -EINTR ? 0 : error;
+}
+
+int qdisc_find_all(struct visit *visit, struct qdisc_list *list)
+{
+	return ask(visit, NLM_F_DUMP, 0, 0, list);
+}
+
+/* The kernel answers for one qdisc with an event, so that takes the echo. */
+int qdisc_find(struct visit *visit, const struct device *dev,
+	       struct qdisc_list *list)
+{
+	int error = ask(visit, NLM_F_ECHO, dev->index, TC_H_ROOT, list);
+	const struct qdisc *root = qdisc_at(list, dev, TC_H_ROOT);
+
+	if (error || !qdisc_is(root, "mq") || !root->handle)
+		return error;
+	return ask(visit, NLM_F_DUMP, dev->index, 0, list);
 }
 
 const struct qdisc *qdisc_at(const struct qdisc_list *list,

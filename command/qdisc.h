@@ -23,8 +23,13 @@ struct qdisc_list {
 	size_t count;
 };
 
-/* Those of all devices: the kernel lists no fewer. */
-int qdisc_find(struct visit *visit, struct qdisc_list *list);
+int qdisc_find_all(struct visit *visit, struct qdisc_list *list);
+
+/* Its root, and the children of an mq that has a handle. With those, an older
+ * kernel lists every other device's too.
+ */
+int qdisc_find(struct visit *visit, const struct device *dev,
+	       struct qdisc_list *list);
 
 /* NULL if there is none, as for a device that has never been up. */
 const struct qdisc *qdisc_at(const struct qdisc_list *list,

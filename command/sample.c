@@ -81,7 +81,7 @@ static int add_rows(struct sample *sample, const struct netns *ns,
 		return error;
 	error = device_find(&visit, &devices);
 	if (!error && devices.count)
-		error = qdisc_find(&visit, &qdiscs);
+		error = qdisc_find_all(&visit, &qdiscs);
 
 	list_each(dev, &devices) {
 		const struct holder *holder = holder_of(holders, ns, dev);

@@ -64,7 +64,7 @@ static bool serve_device(struct server *server, struct space *space,
 
 	task = task_for(space, dev->index);
 	if (task->settled <= now()) {
-		error = qdisc_find(visit, &qdiscs);
+		error = qdisc_find(visit, dev, &qdiscs);
 		/* Any change that the list shows has sent its event by now. */
 		watch_read(&server->watch);
 		task = task_for(space, dev->index);
