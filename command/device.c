@@ -84,6 +84,8 @@ int device_get(struct visit *visit, int index, struct device *dev)
 
 	link = netlink_begin(&request, RTM_GETLINK, 0, sizeof(*link));
 	link->ifi_index = index;
+	mnl_attr_put_u32(&request.header, IFLA_EXT_MASK,
+			 RTEXT_FILTER_SKIP_STATS);
 	dev->index = 0;
 	return netlink_ask(visit->nl, &request, take_device, dev) ?:
 	       dev->index ? 0 : -ENODEV;

@@ -34,7 +34,9 @@ bool device_parse(const struct nlmsghdr *message, struct device *dev);
 
 int device_find(struct visit *visit, struct device_list *list);
 
-/* -ENODEV means that it is gone, is of another kind, or has been renamed. */
+/* -ENODEV means that it is gone, is of another kind, or has been renamed.
+ * device_get() may leave out the counts.
+ */
 int device_get(struct visit *visit, int index, struct device *dev);
 int device_identify(struct visit *visit, struct device *dev);
 

@@ -84,6 +84,9 @@ int follow_qdiscs(struct visit *visit, const struct device *dev,
 
 	if (!wanted)
 		return queueing_give_back(visit, dev, qdiscs);
+	/* Only that switch bears on the qdisc, and a kernel may lack it. */
+	if (!(wanted & AUTO_LIMIT))
+		return queueing_take(visit, dev, qdiscs, wanted);
 	return switches_get(visit, dev, &switches) ?:
 	       queueing_take(visit, dev, qdiscs, wanted & switches.offered);
 }

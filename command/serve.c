@@ -33,8 +33,11 @@ struct server {
 	struct visit home;
 	int state, stop;
 	double next_tick, next_scan;
-	/* The rules' file at the last tick, and when it was last followed */
-	struct stat seen, followed;
+	struct rules rules;
+	/* Their file when they were read, at the last tick, and when it was
+	 * last followed for all devices
+	 */
+	struct stat parsed, seen, followed;
 	/* Other namespaces are left in peace until a rule wants a device. */
 	bool active;
 	bool told_of_stock;
@@ -81,30 +84,49 @@ static bool serve_device(struct server *server, struct space *space,
 	return error == -EAGAIN;
 }
 
-static void serve_task(struct server *server, struct space *space,
-		       struct visit *visit, int index)
+static bool same_file(const struct stat *a, const struct stat *b)
 {
-	struct device dev, after;
-	unsigned int wanted;
-	struct rules rules;
-	bool again = false;
+	return a->st_ino == b->st_ino && a->st_size == b->st_size &&
+	       a->st_ctim.tv_sec == b->st_ctim.tv_sec &&
+	       a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
+}
 
+static const struct rules *current_rules(struct server *server)
+{
+	struct stat st = {};
+
+	if (stat(RULES_FILE, &st) || !same_file(&st, &server->parsed) ||
+	    server->rules.error) {
+		rules_free(&server->rules);
+		server->rules = rules_read();
+		server->parsed = st;
+	}
+	return &server->rules;
+}
+
+static void serve_task(struct server *server, struct space *space,
+		       struct visit *visit, struct task *task)
+{
+	int index = task->index;
+	unsigned int wanted;
+	bool again = false;
+	struct device dev;
+
+	task->changed = false;
 	if (!device_get(visit, index, &dev)) {
 		state_lock(server->state, space->ns.inode);
-		rules = rules_read();
-		if (follow_decide(&rules, &dev, &wanted))
+		if (follow_decide(current_rules(server), &dev, &wanted))
 			again = serve_device(server, space, visit, &dev,
 					     wanted);
-		rules_free(&rules);
 		state_unlock(server->state, space->ns.inode);
-
-		/* serve_device() may have read the event of such a change. */
-		again |= !device_get(visit, index, &after) &&
-			 (strcmp(after.name, dev.name) ||
-			  after.queues != dev.queues || after.up != dev.up);
 	}
-	if (!again)
-		task_end(space, task_for(space, index));
+
+	/* serve_device() may have read more events. */
+	task = task_for(space, index);
+	if (task->changed)
+		task->due = now();
+	else if (!again)
+		task_end(space, task);
 }
 
 static struct task *first_task(struct space *space)
@@ -129,7 +151,7 @@ static void find_tasks(struct space *space, struct visit *visit)
 		pr_warn("cannot list the devices of %s: %s",
 			show(space->ns.label).text, strerror(-error));
 	list_each(dev, &devices)
-		task_for(space, dev->index);
+		task_renew(space, dev->index);
 	free(devices.at);
 }
 
@@ -160,28 +182,23 @@ static double serve_space(struct server *server, struct space *space)
 		find_tasks(space, visit);
 	task = first_task(space);
 	if (task && task->due <= now())
-		serve_task(server, space, visit, task->index);
+		serve_task(server, space, visit, task);
 	if (!space->ns.home)
 		visit_end(visit);
 	return 0;
 }
 
-static bool same_file(const struct stat *a, const struct stat *b)
-{
-	return a->st_ino == b->st_ino &&
-	       a->st_ctim.tv_sec == b->st_ctim.tv_sec &&
-	       a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
-}
-
 static void take_in_rules(struct server *server)
 {
-	struct rules rules = rules_read();
+	const struct rules *rules;
 
+	/* Two writes in quick succession can leave the same time on a file. */
+	server->parsed = (struct stat){};
+	rules = current_rules(server);
 	if (server->watch.home)
-		rules_complain(&rules, stderr, "");
-	server->active |= rules_want_any(&rules);
+		rules_complain(rules, stderr, "");
+	server->active |= rules_want_any(rules);
 	server->followed = server->seen;
-	rules_free(&rules);
 	watch_lose(&server->watch);
 }
 
@@ -253,6 +270,7 @@ static void *serve(void *data)
 	list_each(space, &server->watch.spaces)
 		free(space->tasks.at);
 	free(server->watch.spaces.at);
+	rules_free(&server->rules);
 	mnl_socket_close(server->watch.events);
 	visit_end(&server->home);
 	return NULL;

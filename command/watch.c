@@ -76,6 +76,14 @@ struct task *task_for(struct space *space, int index)
 	return task;
 }
 
+void task_renew(struct space *space, int index)
+{
+	struct task *task = task_for(space, index);
+
+	task->due = MIN(task->due, now() + GATHER);
+	task->changed = true;
+}
+
 void task_end(struct space *space, struct task *task)
 {
 	*task = space->tasks.at[--space->tasks.count];
@@ -97,10 +105,8 @@ static void note_change(struct space *space, const struct nlmsghdr *event)
 
 	switch (event->nlmsg_type) {
 	case RTM_NEWLINK:
-		if (!device_parse(event, &dev))
-			break;
-		task = task_for(space, dev.index);
-		task->due = MIN(task->due, now() + GATHER);
+		if (device_parse(event, &dev))
+			task_renew(space, dev.index);
 		break;
 	/* A replacement is a deletion and then an addition. */
 	case RTM_DELQDISC:

@@ -11,6 +11,8 @@ struct task {
 	double due;
 	/* Its qdisc is left alone until then, for whoever is setting it up. */
 	double settled;
+	/* It may have changed since the last look began, not only its qdisc. */
+	bool changed;
 };
 
 struct task_list {
@@ -59,6 +61,8 @@ void watch_lose(struct watch *watch);
 
 /* Find that device's task, or add one. */
 struct task *task_for(struct space *space, int index);
+/* The same, for a device that has changed. */
+void task_renew(struct space *space, int index);
 void task_end(struct space *space, struct task *task);
 
 #endif
