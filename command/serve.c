@@ -129,14 +129,20 @@ static void serve_task(struct server *server, struct space *space,
 		task_end(space, task);
 }
 
+/* A device that may lack its switches goes before those that wait for a qdisc,
+ * which takes far longer to set.
+ */
 static struct task *first_task(struct space *space)
 {
-	struct task *task, *first = NULL;
+	struct task *task, *first = NULL, *changed = NULL;
 
-	list_each(task, &space->tasks)
+	list_each(task, &space->tasks) {
 		if (!first || task->due < first->due)
 			first = task;
-	return first;
+		if (task->changed && (!changed || task->due < changed->due))
+			changed = task;
+	}
+	return changed && changed->due <= now() ? changed : first;
 }
 
 static void find_tasks(struct space *space, struct visit *visit)
