@@ -136,6 +136,22 @@ int queueing_take(struct visit *visit, const struct device *dev,
 	return take_queues(visit, dev, &none, new.handle, tuning);
 }
 
+int queueing_make_way(struct visit *visit, const struct device *dev,
+		      const struct qdisc_list *qdiscs)
+{
+	const struct qdisc *root = qdisc_at(qdiscs, dev, TC_H_ROOT);
+	int error;
+
+	if (!root || !is_our_root(root))
+		return 0;
+	error = qdisc_delete(visit, root);
+	if (!error)
+		printf("%s: %s is taken out, since someone is setting a qdisc\n",
+		       device_show(visit, dev).text, root->kind);
+	/* They have got there first. */
+	return error == -EINVAL || error == -ENOENT ? 0 : error;
+}
+
 static bool has_chosen_child(const struct device *dev,
 			     const struct qdisc_list *qdiscs, uint32_t root)
 {

@@ -15,7 +15,11 @@
 int queueing_take(struct visit *visit, const struct device *dev,
 		  const struct qdisc_list *qdiscs, unsigned int switches);
 
-/* Undo that, but keep what anyone has set or tuned since. */
+/* Delete the root if it is ours, for someone who expects to find none. */
+int queueing_make_way(struct visit *visit, const struct device *dev,
+		      const struct qdisc_list *qdiscs);
+
+/* Undo queueing_take(), but keep what anyone has set or tuned since. */
 int queueing_give_back(struct visit *visit, const struct device *dev,
 		       const struct qdisc_list *qdiscs);
 

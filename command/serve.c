@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include "follow.h"
+#include "queueing.h"
 #include "state.h"
 #include "verbs.h"
 #include "watch.h"
@@ -44,6 +45,42 @@ struct server {
 	size_t ticks, records;
 };
 
+/* Read the events that have come, and say whether someone is at its qdisc. */
+static bool is_unsettled(struct server *server, struct space *space, int index)
+{
+	watch_read(&server->watch);
+	return task_for(space, index)->settled > now();
+}
+
+static int serve_qdiscs(struct server *server, struct space *space,
+			struct visit *visit, const struct device *dev,
+			struct qdisc_list *qdiscs, unsigned int wanted)
+{
+	int error;
+
+	if (task_for(space, dev->index)->settled > now())
+		return -EAGAIN;
+	error = qdisc_find(visit, dev, qdiscs);
+	if (error)
+		return error;
+	/* Any change that the list shows has sent its event by now. */
+	if (is_unsettled(server, space, dev->index))
+		return -EAGAIN;
+
+	error = follow_qdiscs(visit, dev, qdiscs, wanted);
+	if (!is_unsettled(server, space, dev->index))
+		return error;
+
+	/* The kernel cannot set a qdisc on condition that the old one is still
+	 * there. So ours may have gone in just after its owner's deletion.
+	 */
+	if (!task_for(space, dev->index)->vacated)
+		return -EAGAIN;
+	error = qdisc_find(visit, dev, qdiscs) ?:
+			queueing_make_way(visit, dev, qdiscs);
+	return error ?: -EAGAIN;
+}
+
 /* Return whether the device needs another look, when its task is due. */
 static bool serve_device(struct server *server, struct space *space,
 			 struct visit *visit, struct device *dev,
@@ -65,21 +102,11 @@ static bool serve_device(struct server *server, struct space *space,
 		return false;
 	}
 
-	task = task_for(space, dev->index);
-	if (task->settled <= now()) {
-		error = qdisc_find(visit, dev, &qdiscs);
-		/* Any change that the list shows has sent its event by now. */
-		watch_read(&server->watch);
-		task = task_for(space, dev->index);
-	}
-	if (!error && task->settled > now())
-		error = -EAGAIN;
-	if (!error)
-		error = follow_qdiscs(visit, dev, &qdiscs, wanted);
+	error = serve_qdiscs(server, space, visit, dev, &qdiscs, wanted);
 	free(qdiscs.at);
-
 	if (error != -EAGAIN)
 		follow_failed(visit, dev, error);
+	task = task_for(space, dev->index);
 	task->due = MAX(task->settled, now());
 	return error == -EAGAIN;
 }

@@ -110,15 +110,18 @@ static void note_change(struct space *space, const struct nlmsghdr *event)
 		break;
 	/* A replacement is a deletion and then an addition. */
 	case RTM_DELQDISC:
-		if (tc->tcm_parent == TC_H_ROOT)
-			task_for(space, tc->tcm_ifindex)->settled =
-				now() + SETTLE_AFTER_DELETE;
+		if (tc->tcm_parent != TC_H_ROOT)
+			break;
+		task = task_for(space, tc->tcm_ifindex);
+		task->settled = now() + SETTLE_AFTER_DELETE;
+		task->vacated = true;
 		break;
 	case RTM_NEWQDISC:
 		if (tc->tcm_parent == TC_H_INGRESS)
 			break;
 		task = task_for(space, tc->tcm_ifindex);
 		task->settled = now() + SETTLE;
+		task->vacated = false;
 		task->due = MIN(task->due, task->settled);
 		break;
 	}

@@ -13,6 +13,8 @@ struct task {
 	double settled;
 	/* It may have changed since the last look began, not only its qdisc. */
 	bool changed;
+	/* Someone has deleted its root qdisc, and has set none since. */
+	bool vacated;
 };
 
 struct task_list {
