@@ -82,6 +82,24 @@ const struct qdisc *qdisc_at(const struct qdisc_list *list,
 	return NULL;
 }
 
+static void note_filter(const struct nlmsghdr *reply, void *found)
+{
+	*(bool *)found = true;
+}
+
+bool qdisc_has_filter(struct visit *visit, const struct qdisc *qdisc)
+{
+	union request request;
+	bool found = false;
+	struct tcmsg *tc;
+
+	tc = netlink_begin(&request, RTM_GETTFILTER, NLM_F_DUMP, sizeof(*tc));
+	tc->tcm_ifindex = qdisc->device;
+	tc->tcm_parent = qdisc->handle;
+	netlink_ask(visit->nl, &request, note_filter, &found);
+	return found;
+}
+
 static void begin(union request *request, int type, int flags,
 		  const struct qdisc *qdisc)
 {

@@ -36,6 +36,7 @@ const struct qdisc *qdisc_at(const struct qdisc_list *list,
 			     const struct device *dev, uint32_t parent);
 
 bool qdisc_is(const struct qdisc *qdisc, const char *kind);
+bool qdisc_has_filter(struct visit *visit, const struct qdisc *qdisc);
 
 /* Put @qdisc under its parent. Without @replace, fail with -EEXIST if anyone
  * has set one there. A tuning of zeroes is left out.

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,23 +9,29 @@
 #include "qdisc.h"
 #include "sample.h"
 
-/* As the driver judges one that has no filter */
-static bool may_pace(const struct qdisc *qdisc)
+/* Those with TCQ_F_CAN_BYPASS, which the driver goes by and netlink does not
+ * show. scripts/doctor stands alone, so it has a copy.
+ */
+#define UNPACED "@(pfifo|bfifo|pfifo_fast|pfifo_head_drop|codel|fq_codel|sfq)"
+
+/* A filter clears that flag. It stays so when the filter has gone, unseen. */
+static bool may_pace(struct visit *visit, const struct qdisc *qdisc)
 {
-	return !strstr(qdisc->kind, "fifo") && !strstr(qdisc->kind, "codel") &&
-	       !qdisc_is(qdisc, "sfq");
+	return fnmatch(UNPACED, qdisc->kind, FNM_EXTMATCH) ||
+	       qdisc_has_filter(visit, qdisc);
 }
 
-static bool queue_can_stop(const struct qdisc *qdisc, unsigned int switches)
+static bool queue_can_stop(struct visit *visit, const struct qdisc *qdisc,
+			   unsigned int switches)
 {
 	if (qdisc_is(qdisc, "noqueue"))
 		return false;
 	return !(switches & STALL_GUARD) || switches & AUTO_LIMIT ||
-	       !may_pace(qdisc);
+	       !may_pace(visit, qdisc);
 }
 
-static bool can_wait(const struct device *dev, const struct qdisc_list *qdiscs,
-		     unsigned int switches)
+static bool can_wait(struct visit *visit, const struct device *dev,
+		     const struct qdisc_list *qdiscs, unsigned int switches)
 {
 	const struct qdisc *root = qdisc_at(qdiscs, dev, TC_H_ROOT);
 	unsigned int i;
@@ -34,14 +41,14 @@ static bool can_wait(const struct device *dev, const struct qdisc_list *qdiscs,
 	/* Under the guard, queues that share a qdisc never stop. */
 	if (!qdisc_is(root, "mq") && !qdisc_is(root, "mqprio") &&
 	    !qdisc_is(root, "taprio"))
-		return queue_can_stop(root, switches) &&
+		return queue_can_stop(visit, root, switches) &&
 		       (!(switches & STALL_GUARD) || dev->attached < 2);
 
 	for (i = 1; i <= dev->attached; i++) {
 		const struct qdisc *own = qdisc_at(qdiscs, dev,
 						   root->handle | i);
 
-		if (own && !queue_can_stop(own, switches))
+		if (own && !queue_can_stop(visit, own, switches))
 			return false;
 	}
 	return true;
@@ -60,7 +67,7 @@ static void fill_row(struct visit *visit, const struct qdisc_list *qdiscs,
 	row->has_counters =
 		!counters_get(visit, dev, &row->stops, &row->stalls);
 	row->in_effect = (dev->program_flag || switches.on & BACKPRESSURE) &&
-			 can_wait(dev, qdiscs, switches.on);
+			 can_wait(visit, dev, qdiscs, switches.on);
 	if (root) {
 		row->qdisc_drops = root->drops;
 		row->backlog = root->backlog;

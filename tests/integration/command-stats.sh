@@ -38,6 +38,18 @@ verdicts()
 	expect "in effect under a qdisc that may pace" "$(row out0 .in_effect)" = false
 }
 
+# Only a distribution's kernel has a classifier.
+filtered()
+{
+	later "$(tun-hold tun0 1 0)"
+	ip link set tun0 up
+	tun-backpressure enable
+	expect "in effect" "$(row tun0 .in_effect)" = true
+	tc filter add dev tun0 parent 7b00: u32 match u32 0 0 classid :1
+	expect "in effect with a filter" "$(row tun0 .in_effect)" = false
+	says 1 'fq_codel with a filter' doctor tun0
+}
+
 flood()
 {
 	local i
@@ -103,6 +115,7 @@ for qdisc in pfifo_fast fq_codel fq; do
 	check "a forwarded burst, where the default is $qdisc" fresh burst $qdisc
 done
 check "stats shows the drops, and shows them gone" fresh verdicts
+! modprobe cls_u32 2>/dev/null || check "it knows, as doctor does, that a filter may pace" fresh filtered
 check "it counts over all queues" fresh all_queues
 check "it tells namesakes in three namespaces apart" fresh namesakes
 check "without root it says what it cannot see" fresh without_root

@@ -131,3 +131,8 @@ patch_in()
 	sed -i s/=y/=m/ headers/.config
 	refused 'KDIR is Linux 6.1, and HEADERS is for 6.12.1' make modules KDIR=linux HEADERS=headers
 }
+
+@test "the doctor and stats know the same qdiscs to pace no sender" {
+	list=$(sed -n "s/^UNPACED='\(.*\)'$/\1/p" scripts/doctor)
+	grep -Fx "#define UNPACED \"$list\"" command/sample.c
+}
