@@ -198,6 +198,33 @@ crowd()
 	measure "of the user's done by then" "$(grep -c ' in pid:.*: fq_codel' log)" -lt 500
 }
 
+is_monitoring()
+{
+	tc qdisc replace dev lo root pfifo
+	grep -q 'dev lo ' events
+}
+
+# The kernel answers a question about one qdisc with an event, so a monitor can
+# count the service's looks. A list of all qdiscs would show as none.
+one_look_each()
+{
+	local i
+
+	tc monitor >events &
+	later $!
+	await is_monitoring
+	tc qdisc delete dev lo root
+	kill -STOP "$service"
+	for ((i = 0; i < 20; i++)); do
+		printf '%s\n' "tuntap add name t$i mode tap" "link set t$i up"
+	done | ip -batch -
+	kill -CONT "$service"
+	becomes t19 'bs bursts'
+	caught_up
+	expect "looks before" "$(grep -c '^qdisc pfifo_fast 0: dev t[0-9]' events)" -eq 20
+	expect "changes, and looks after" "$(grep -c '^qdisc fq_codel .* dev t[0-9]' events)" -eq 20
+}
+
 few_records()
 {
 	[ "$(find /run/tun-backpressure/devices -type l | wc -l)" -le 1 ]
@@ -227,5 +254,6 @@ check "new and moved devices in a named namespace" fresh served named_namespace
 check "it catches up after being killed" fresh served restart
 check "it catches up after lost events" fresh served lost_events
 check "it forgets devices that are gone, and no other" fresh served records_go
+check "a tap costs one look at its qdisc, and one change" fresh served one_look_each
 check "a rootless namespace" fresh served rootless_namespace
 check "a user's thousand devices do not hold up the host's" fresh served crowd
