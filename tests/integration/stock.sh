@@ -15,6 +15,7 @@ STOCK_PATHS=(
 	exclude='*/modules/*/kernel/'{drivers,fs,sound,net/netfilter}'/*'
 	include='*/modules/*/kernel/drivers/'{net,vhost,virtio}'/*'
 	include='*/modules/*/kernel/'{drivers/block/virtio_blk,fs/mbcache}'.*'
+	include='*/modules/*/kernel/net/netfilter/'{nf_tables,nfnetlink,nfnetlink_queue,nft_queue}'.*'
 	include='*/modules/*/kernel/fs/'{9p,ext4,jbd2,fscache,netfs,overlayfs}'/*'
 	exclude='*/modules/*/kernel/drivers/net/*/*'
 )
