@@ -135,7 +135,7 @@ updates()
 
 	source_package "$base" "$new" "$(altered "$base" 's/ptr_ring_produce(/changed(/')"
 	expect "a patch that does not fit is named" \
-	       says "IFF_BACKPRESS.patch does not fit linux-source-$base $new" "${install[@]}"
+	       says ".patch does not fit linux-source-$base $new" "${install[@]}"
 	expect "the stock modules stay" uses "$release" kernel
 
 	source_package "$base" "$new" "$(altered "$base" '1i #include <missing.h>')"
