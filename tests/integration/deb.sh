@@ -57,7 +57,7 @@ serves()
 }
 
 # on_devices KERNEL: the cases of scripts/test-service that need no service, since
-# the unit has a stage of its own. The last script removes the packages.
+# the unit has a stage of its own. The last script removes the command.
 on_devices()
 {
 	local programs=$SCRATCH/programs
