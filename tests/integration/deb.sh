@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2153,SC2154 # $BASE and $log are the caller's
+# shellcheck shell=bash disable=SC2153,SC2154 # $BASE, $first_base and $log are the caller's
 # The cases of scripts/test-deb, for the throwaway root in $STOCK.
 
 # says TEXT COMMAND...: in the root, it succeeds and prints TEXT.
@@ -60,10 +60,11 @@ serves()
 # the unit has a stage of its own. The last script removes the command.
 on_devices()
 {
-	local programs=$SCRATCH/programs
+	local programs=$SCRATCH/programs parts=(stats)
 
+	[ "$BASE" != "$first_base" ] || parts+=(rules)
 	on_base "$BASE_HOME" command_programs "$programs" || return
-	run_tests "$1" "deb-$DEBIAN-$BASE-devices" "tests/integration/command $programs "{stats,rules} \
+	run_tests "$1" "deb-$DEBIAN-$BASE-devices" "${parts[@]/#/"tests/integration/command $programs "}" \
 		  "tests/integration/stock-devices $programs"
 }
 
