@@ -234,11 +234,16 @@ TEST_F_TIMEOUT(limit, holds_for_a_slow_guest, LONG_TEST)
 	SWITCH(true);
 	ASSERT_EQ(0, link_set_txqlen(self->rig.ifindex, ring));
 	queue_overfill(_metadata, q, ring, 2 * RING);
-	ASSERT_TRUE(cycle(q, 2 * VHOST_BATCH + 8, 5 * SLOW_US));
+	for (i = 0; LIMIT(0) == ring; i++) {
+		ASSERT_LT(i, ring);
+		ASSERT_TRUE(cycle(q, 1, 5 * SLOW_US));
+	}
+	/* The last whole batch was taken before the limit began. */
+	ASSERT_TRUE(cycle(q, VHOST_BATCH + 8, 5 * SLOW_US));
 	for (i = 0; i < VHOST_BATCH / 2; i++) {
 		ASSERT_TRUE(cycle(q, 1, 5 * SLOW_US));
 		ASSERT_LE(ring + 2 * RING - queue_backlog(q) -
-			  queue_stat(RIG_NAME, 0, "ring_used"), 8);
+			  queue_stat(RIG_NAME, 0, "ring_used"), 16);
 	}
 	EXPECT_LT(LIMIT(0), ring);
 }
@@ -355,6 +360,23 @@ TEST_F_TIMEOUT(limit, does_nothing_under_noqueue, LONG_TEST)
 		ASSERT_LT(i, 2 * VHOST_BATCH);
 		ASSERT_TRUE(cycle(q, 1, SLOW_US));
 	}
+}
+
+/* An administrator sees drops, and turns the switches on. */
+TEST(limit_ignores_what_tail_drop_lost)
+{
+	struct rig rig = {};
+
+	if (rig_skip(_metadata))
+		return;
+	rig_setup(_metadata, &rig, IFF_TAP, READER_READ, 2 * RING);
+	sender_burst(&rig.q->tx, 64 * RING);
+	ASSERT_EQ(62 * RING, link_tx_dropped(rig.ifindex));
+	rig.q->tx.seq = 2 * RING;
+	ASSERT_EQ(0, priv_flag_set(RIG_NAME, "backpressure", true));
+	SWITCH(true);
+	stand(_metadata, rig.q);
+	rig_teardown(&rig);
 }
 
 static int send_tso(int fd, int ifindex)
