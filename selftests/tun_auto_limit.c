@@ -407,6 +407,7 @@ static int send_tso(int fd, int ifindex)
 /* They take half of its slots, and ten times its bytes. */
 TEST(limit_counts_the_bytes_of_tso_packets)
 {
+	struct ifreq small = { .ifr_name = RIG_NAME, .ifr_mtu = ETH_MIN_MTU };
 	static char frame[1 << 16];
 	struct sender tx = {};
 	struct rig rig = {};
@@ -425,6 +426,15 @@ TEST(limit_counts_the_bytes_of_tso_packets)
 		ASSERT_EQ(0, send_tso(tx.fd, rig.ifindex));
 	for (i = 0; queue_backlog(rig.q) < RING / 2 - 1; i++) {
 		ASSERT_LT(i, 20 * RING);
+		usleep(SLOW_US);
+		ASSERT_GT(read(rig.q->fd, frame, sizeof(frame)), 30000);
+		ASSERT_EQ(0, send_tso(tx.fd, rig.ifindex));
+	}
+
+	/* Bytes also make a reader fast, as this one is for so small an MTU. */
+	ASSERT_EQ(0, ioctl(tx.fd, SIOCSIFMTU, &small));
+	for (i = 0; queue_backlog(rig.q); i++) {
+		ASSERT_LT(i, 4 * RING);
 		usleep(SLOW_US);
 		ASSERT_GT(read(rig.q->fd, frame, sizeof(frame)), 30000);
 		ASSERT_EQ(0, send_tso(tx.fd, rig.ifindex));
