@@ -1,42 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
-/* tunnel VARIANT [NEAR FAR ADDRESS STREAMS RING WARM-UP-MS]
+/* tunnel VARIANT [RING SENDER STREAMS]
  *
- * TCP from the namespace NEAR to ADDRESS in FAR, which some other program has
- * joined through a tun0 in each. With VARIANT alone, only see whether the
- * kernel has it.
+ * TCP from the namespace SENDER through the tunnel of bench/vpn.sh. With
+ * VARIANT alone, only see whether the kernel has it.
  */
 
-#include "streams.h"
+#include "tunnel.h"
 
 int main(int argc, char **argv)
 {
+	struct tunnel_end near, far;
 	struct streams s = {};
-	int i, ns[2];
+	int ring;
 
 	if (argc == 2) {
 		device_create(argv[1], IFF_TUN, 1, "pfifo", &s.ifindex);
 		return 0;
 	}
-	if (argc != 8)
-		error(2, 0, "see bench/tunnel.c for the seven arguments");
-	s.count = number_arg(argv[5], 1, MAX_STREAMS);
+	if (argc != 5)
+		error(2, 0, "usage: tunnel VARIANT [RING SENDER STREAMS]");
+	ring = number_arg(argv[2], 1, INT_MAX);
+	s.count = number_arg(argv[4], 1, MAX_STREAMS);
 
-	for (i = 1; i >= 0; i--) {
-		ns[i] = must(netns_open(argv[2 + i]), "open a namespace");
-		must(netns_join(ns[i]), "join a namespace");
-		must(netns_mount_sysfs(), "mount sysfs");
-		if ((must(tun_sysfs_flags("tun0"), "read tun_flags") &
-		     IFF_BACKPRESSURE) != variant_flags(argv[1]))
-			error(1, 0, "the flag of tun0 is not '%s'", argv[1]);
-		s.ifindex = if_nametoindex("tun0");
-		variant_finish(argv[1], "tun0");
-		set_ring(s.ifindex, number_arg(argv[6], 1, INT_MAX));
-		variant_qdisc(argv[1], s.ifindex, "fq_codel");
-	}
+	load_program();
+	far = tunnel_end("far", argv[1], ring);
+	near = tunnel_end("near", argv[1], ring);
+	s.ifindex = near.ifindex;
 
-	streams_start(&s, ns[0], ns[1], argv[4]);
-	sleep_ns(number_arg(argv[7], 0, INT_MAX) * NS_PER_MS);
-	streams_measure(&s, 2 * duration());
-	figure_limit(argv[1], "tun0");
+	streams_start(&s, named_netns(argv[3]), far.ns, FAR_ADDRESS);
+	enter(near.ns);
+	streams_measure(&s, duration());
+	figure_limit(argv[1], "tun-near");
 	return 0;
 }
