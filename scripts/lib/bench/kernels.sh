@@ -85,7 +85,7 @@ kernel_check()
 	local option
 
 	for option in $KERNEL_OPTIONS; do
-		grep -qsx "CONFIG_$option=y" "${KERNEL_DIR[$1]}/config" ||
+		grep -qsx "CONFIG_$option=[ym]" "${KERNEL_DIR[$1]}/config" ||
 			die "$NAME needs CONFIG_$option, which the kernel '$1' lacks" \
 			    "Build that kernel with CONFIG=$KERNEL_CONFIG."
 	done
