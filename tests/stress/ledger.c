@@ -18,7 +18,7 @@ enum mark {
 	DESTROYED = 4,	/* was in the driver when entries were destroyed */
 	DROPPED = 8,	/* came to the driver while backpressure was off */
 	SAFE = 16,	/* was in the ring before it went off */
-	EARLY = 32,	/* had left the core when an operation began */
+	EARLY = 32,	/* was in the ring when an operation began */
 };
 
 static struct entry {
@@ -107,13 +107,31 @@ void ledger_delivered(uint32_t seq, int file)
 			      memory_order_release);
 }
 
+/* Mark the skbs that have reached the ring. The last that a source has got past
+ * a queue's filter may not have: its sender can be preempted on the way.
+ */
+static void mark_produced(int mark)
+{
+	struct entry *last[SOURCES][MAX_FILES] = {};
+
+	for_each_skb(id) {
+		struct entry **before;
+
+		/* Its queue is known once send() has returned. */
+		if (!taken[id] || entries[id].outcome == PENDING)
+			continue;
+		before = &last[id / PER_SOURCE][entries[id].queue];
+		if (*before)
+			(*before)->marks |= mark;
+		*before = &entries[id];
+	}
+}
+
 void ledger_op_begins(void)
 {
 	for (int s = 0; s < SOURCES; s++)
 		finished_before_op[s] = finished[s];
-	for_each_skb(id)
-		if (taken[id])
-			entries[id].marks |= EARLY;
+	mark_produced(EARLY);
 }
 
 static bool in_core(uint32_t id, int queue)
@@ -204,9 +222,7 @@ void excuse_destroyed(unsigned long most, bool counted)
 /* Backpressure may be about to go off, which is no excuse for the past. */
 void ledger_lapse_begins(void)
 {
-	for_each_skb(id)
-		if (taken[id])
-			entries[id].marks |= SAFE;
+	mark_produced(SAFE);
 }
 
 /* Backpressure has been off. A stopped queue with @noqueue refuses packets. */
