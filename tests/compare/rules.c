@@ -297,12 +297,23 @@ static double peer_lost(const struct trial *t, const struct result *r, int i)
 	       r->flow[i].peer_delivered;
 }
 
+/* When the guard gives up, the one CPU has the backlog to drop. With auto-limit
+ * that can be cake's, which is slow at it.
+ */
+static double flush_time(const struct trial *t)
+{
+	if (t->variant != AUTO || t->setup->dev[QDISC] != CAKE ||
+	    !over(t, OURS, r->stalls).least)
+		return 0;
+	return over(t, OURS, r->driver_drops + r->qdisc_drops).most / CPU_PACE;
+}
+
 static void shared_socket(const struct trial *t, struct verdict *v, int i)
 {
 	struct range stock = over(t, STOCK, r->flow[i].peer_wait);
 	double ours = over(t, OURS, r->flow[i].peer_wait).least;
 
-	if (ours > high(stock) + PEER_WAIT)
+	if (ours > high(stock) + PEER_WAIT + flush_time(t))
 		breaks(v, PEER,
 		       "flow %d's other peer waits %.0f ms, on stock %.0f",
 		       i + 1, 1e3 * ours, 1e3 * stock.most);
