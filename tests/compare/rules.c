@@ -6,6 +6,7 @@
 #include "rules.h"
 
 #define KEEP		0.97	/* of what stock delivers */
+#define KEEP_CODEL	0.90	/* of that, for TCP with no standing queue */
 #define NOISE		0.01	/* in a count that timing decides */
 #define PEER_WAIT	0.010
 #define SPARSE_SHARE	20	/* it offers at most one part in so many */
@@ -113,6 +114,11 @@ static int fifo_holds(const struct setup *s)
 	return s->dev[QDISC] == TBF ? TBF_LIMIT : 0;
 }
 
+static bool has_chosen_codel(const struct setup *s)
+{
+	return s->dev[QDISC] == FQ_CODEL || s->dev[QDISC] == CAKE;
+}
+
 static bool is_held(const int *flow)
 {
 	return flow[FROM] == LOCAL && flow[CONNECTED];
@@ -142,8 +148,7 @@ static bool is_left_to_codel(const struct setup *s, int flow)
 	int mates = __builtin_popcount(queue_mates(s, flow, s->dev[QUEUES]));
 	const int *f = s->flow[flow];
 
-	if (f[PROTOCOL] == TCP ||
-	    (s->dev[QDISC] != FQ_CODEL && s->dev[QDISC] != CAKE))
+	if (f[PROTOCOL] == TCP || !has_chosen_codel(s))
 		return false;
 	return f[FRAGMENTS] > 1 || f[RATE] * mates > capacity(s);
 }
@@ -288,6 +293,9 @@ static void delivery(const struct trial *t, struct verdict *v)
 		else
 			must_deliver(t, v, 1U << i, fair_due(t, i), who);
 	}
+	/* Its 5 ms leave no queue to bridge TCP's retreat after a drop. */
+	if (t->variant == AUTO && has_chosen_codel(s))
+		tcp_due *= KEEP_CODEL;
 	must_deliver(t, v, tcp, tcp_due * (1 - tcp_lag(s)), "TCP");
 }
 
