@@ -4,6 +4,7 @@
 
 #include "common.h"
 #include "rules.h"
+#include "tuning.h"
 
 #define KEEP		0.97	/* of what stock delivers */
 #define KEEP_CODEL	0.90	/* of that, for TCP with no standing queue */
@@ -117,6 +118,15 @@ static int fifo_holds(const struct setup *s)
 static bool has_chosen_codel(const struct setup *s)
 {
 	return s->dev[QDISC] == FQ_CODEL || s->dev[QDISC] == CAKE;
+}
+
+/* TCP needs one to bridge its retreat after a drop. The usual target of 5 ms
+ * leaves none, nor does the command's if a single packet takes longer.
+ */
+static bool codel_leaves_no_queue(const struct setup *s)
+{
+	return has_chosen_codel(s) || (s->dev[QDISC] == UNCHOSEN &&
+				       1e6 / capacity(s) > for_delay.target);
 }
 
 static bool is_held(const int *flow)
@@ -293,8 +303,7 @@ static void delivery(const struct trial *t, struct verdict *v)
 		else
 			must_deliver(t, v, 1U << i, fair_due(t, i), who);
 	}
-	/* Its 5 ms leave no queue to bridge TCP's retreat after a drop. */
-	if (t->variant == AUTO && has_chosen_codel(s))
+	if (t->variant == AUTO && codel_leaves_no_queue(s))
 		tcp_due *= KEEP_CODEL;
 	must_deliver(t, v, tcp, tcp_due * (1 - tcp_lag(s)), "TCP");
 }
