@@ -10,8 +10,10 @@ check()
 {
 	need perl
 	cd "$ROOT" || exit
-	[ -z "${BASE_TREE:-}" ] || PATCH_FILE=$(file_for_kdir "$PATCH_FILE")
-	! dropped "$PATCH_FILE" || return 0
+	if [ -n "${BASE_TREE:-}" ]; then
+		PATCH_FILE=$(file_for_kdir "$PATCH_FILE")
+		! is_dropped "$PATCH_FILE" || return 0
+	fi
 	cd "$SCRATCH" || exit
 	plain_mail "$ROOT/$PATCH_FILE" >"patch"
 	[ -z "$(matching '^Assisted-by:' patch | matching -vx 'Assisted-by: LLM')" ] ||

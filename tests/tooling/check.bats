@@ -97,6 +97,7 @@ clean()
 	run make -s check CHECK="$1" PATCH="$COUNT" KDIR="${kdir:-}"
 	says '1 passed, 0 failed'
 	[ "$status" -eq 0 ]
+	[[ $(cat out/logs/check-*/*.log) != *'command not found'* ]]
 }
 
 # hide PROGRAM: set PATH to all that it has now but this.
