@@ -225,7 +225,7 @@ TEST_F_TIMEOUT(limit, keeps_batches_small, LONG_TEST)
 	}
 }
 
-/* A whole batch lasts this reader for longer than a limit does without a read. */
+/* A whole batch lasts this reader longer than a limit does without a read. */
 TEST_F_TIMEOUT(limit, holds_for_a_slow_guest, LONG_TEST)
 {
 	struct queue *q = self->rig.q;
