@@ -164,12 +164,18 @@ static bool is_left_to_codel(const struct setup *s, int flow)
 }
 
 /* A full FIFO shares by who happens to come as places fall free. A queue that
- * is woken frees them at other times than stock's ring does.
+ * is woken frees them at other times than stock's ring does. So does a ring
+ * with slack, the FIFO under a qdisc that keeps the queue from stopping.
  */
-static bool is_left_to_chance(const struct setup *s, int flow)
+static bool is_left_to_chance(const struct trial *t, int flow)
 {
-	return s->dev[QDISC] == PFIFO_FAST &&
-	       queue_mates(s, flow, s->dev[QUEUES]) != 1U << flow;
+	const struct setup *s = t->setup;
+	int qdisc = s->dev[QDISC];
+
+	if (queue_mates(s, flow, s->dev[QUEUES]) == 1U << flow)
+		return false;
+	return qdisc == PFIFO_FAST || (t->variant == DEFAULT &&
+				       qdisc != UNCHOSEN && qdisc != FQ_CODEL);
 }
 
 /* What stock gave @flow, or an equal part of a bottleneck if that is less. */
@@ -186,7 +192,7 @@ static double fair_due(const struct trial *t, int flow)
 		due = MIN(due, equal_part(t, queue_mates(s, flow, queues - 1)));
 	if (s->dev[QDISC] == TBF && !s->dev[MQ])
 		due = MIN(due, equal_part(t, all_flows(s)));
-	return is_left_to_chance(s, flow) ? due / 2 : due;
+	return is_left_to_chance(t, flow) ? due / 2 : due;
 }
 
 /* The part of a run that TCP may lag by. The datagrams that we keep fill the
@@ -291,7 +297,7 @@ static void delivery(const struct trial *t, struct verdict *v)
 	double tcp_due = 0;
 	char who[20];
 
-	/* What is read includes TCP's backlog, which auto-limit is to shorten. */
+	/* That includes TCP's backlog, which auto-limit is meant to shorten. */
 	if ((t->variant == AUTO ? !tcp : tcp != all_flows(s)) &&
 	    ours < least(t, all_flows(s), low(stock)))
 		breaks(v, DELIVERY, "%.0f packets are read, on stock %.0f",
