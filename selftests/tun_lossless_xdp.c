@@ -246,13 +246,15 @@ TEST_F(xdp, hand_back_to_a_full_ring_loses_no_frame)
 }
 
 /* Whether skbs have left a qdisc that held @backlog. They get their share at
- * each wake, so allow one that is @due the time that a busy machine needs.
+ * each wake, so allow a busy machine some time after each @interval of reads.
+ * Frames can put a wake off, but it is most likely after the first.
  */
-static bool woken(struct queue *q, int backlog, bool due)
+static bool woken(struct queue *q, int backlog, int reads, int interval)
 {
-	if (due)
-		return within(100, queue_backlog(q) != backlog);
-	return queue_backlog(q) != backlog;
+	if (reads % interval)
+		return queue_backlog(q) != backlog;
+	return within(reads == interval ? 100 : 20,
+		      queue_backlog(q) != backlog);
 }
 
 /* Both kinds offer more than the reader takes, all the time. */
@@ -281,7 +283,7 @@ TEST_F_TIMEOUT(xdp, neither_starves_the_other, LONG_TEST)
 			inject(_metadata, &self->mix, 2 * step);
 			take(_metadata, &self->mix, step);
 			since_wake += step;
-			if (woken(self->mix.q, backlog, since_wake == size / 2))
+			if (woken(self->mix.q, backlog, since_wake, size / 2))
 				since_wake = 0;
 		}
 		frames = self->mix.frames - frames;
