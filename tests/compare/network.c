@@ -32,6 +32,9 @@
 /* For devices that must not be the bottleneck. */
 #define AMPLE		30000
 #define DEFAULT_TTL	64
+/* Columns of "Ip:" in /proc/net/snmp */
+#define REASM_TIMEOUT	12
+#define REASM_FAILS	15
 
 struct pump {
 	int from, to;
@@ -378,6 +381,21 @@ void network_event(struct run *run)
 	}
 }
 
+/* What this namespace has refused to reassemble, as when incomplete datagrams
+ * take up its memory for that. A timeout is for a loss elsewhere.
+ */
+static long reassembly_drops(void)
+{
+	FILE *snmp = fopen("/proc/thread-self/net/snmp", "r");
+	long ip[REASM_FAILS + 1];
+
+	must(snmp ? fscanf(snmp, "%*[^\n] Ip:") : -1);
+	for (int i = 0; i < ARRAY_SIZE(ip); i++)
+		must(fscanf(snmp, "%ld", &ip[i]) - 1);
+	fclose(snmp);
+	return ip[REASM_FAILS] - ip[REASM_TIMEOUT];
+}
+
 void network_count(struct run *run)
 {
 	struct result *r = run->result;
@@ -386,4 +404,6 @@ void network_count(struct run *run)
 	r->qdisc_drops = must(qdisc_drops(run->ifindex, TC_H_ROOT));
 	for (int q = 0; q < run->setup->dev[QUEUES]; q++)
 		r->stalls += must(ethtool_stat(DEV, q, "stalls"));
+	must(netns_join(run->far_netns));
+	r->receiver_drops = reassembly_drops();
 }

@@ -419,7 +419,8 @@ static long uncounted(const struct setup *s, const struct result *r)
 		if (s->flow[i][PROTOCOL] != TCP)
 			lost += (r->flow[i].sent - r->flow[i].delivered) /
 				send_packets(s->flow[i]);
-	return MAX(lost - r->driver_drops - r->qdisc_drops - r->flushed, 0);
+	lost -= r->driver_drops + r->qdisc_drops + r->receiver_drops;
+	return MAX(lost - r->flushed, 0);
 }
 
 static void account(const struct trial *t, struct verdict *v)

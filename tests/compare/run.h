@@ -25,7 +25,7 @@ struct flow_result {
 struct result {
 	struct flow_result flow[MAX_FLOWS];
 	atomic_long read;	/* packets that the readers took */
-	long driver_drops, qdisc_drops;
+	long driver_drops, qdisc_drops, receiver_drops;
 	long flushed;		/* a backlog that the core discarded */
 	long stalls;		/* the guard's count */
 	double longest_rest;	/* that a reader took by its own choice */
