@@ -171,7 +171,7 @@ static void draw_large_window(struct setup *s)
 }
 
 /* Nothing may change while the ring does not overflow, but most draws overflow
- * it. Here one flow meets a shaper instead, or a pause that the ring can absorb.
+ * it. Here one flow meets a shaper instead, or a pause that fits the ring.
  */
 static void draw_ample_ring(struct setup *s)
 {

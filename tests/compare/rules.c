@@ -192,7 +192,10 @@ static double fair_due(const struct trial *t, int flow)
 		due = MIN(due, equal_part(t, queue_mates(s, flow, queues - 1)));
 	if (s->dev[QDISC] == TBF && !s->dev[MQ])
 		due = MIN(due, equal_part(t, all_flows(s)));
-	return is_left_to_chance(t, flow) ? due / 2 : due;
+	if (!is_left_to_chance(t, flow))
+		return due;
+	/* A dead reader never gets past what others put into the FIFO first. */
+	return MAX(due / 2 - (s->dev[DEAD] ? fifo_holds(s) : 0), 0);
 }
 
 /* The part of a run that TCP may lag by. The datagrams that we keep fill the
