@@ -51,7 +51,7 @@ static void run_first(void)
 	     "become a real-time task");
 }
 
-/* A flow keeps its order, so a probe from after the end is the last to await. */
+/* A flow keeps its order, so a probe from after the end is the last one. */
 static void *probe_receive(void *arg)
 {
 	struct probe *p = arg;

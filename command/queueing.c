@@ -146,7 +146,7 @@ int queueing_make_way(struct visit *visit, const struct device *dev,
 		return 0;
 	error = qdisc_delete(visit, root);
 	if (!error)
-		printf("%s: %s is taken out, since someone is setting a qdisc\n",
+		printf("%s: %s is taken out, as someone is setting a qdisc\n",
 		       device_show(visit, dev).text, root->kind);
 	/* They have got there first. */
 	return error == -EINVAL || error == -ENOENT ? 0 : error;

@@ -182,7 +182,8 @@ static void draw_ample_ring(struct setup *s)
 	d[RING] = one_of(100, 500, 500, 1000);
 	d[READER] = one_of(READ, VHOST);
 	d[PACE] = one_of(500, 1000, 2000);
-	d[QDISC] = one_of(UNCHOSEN, FQ_CODEL, FQ_CODEL, CAKE, TBF, TBF, MAXRATE);
+	d[QDISC] = one_of(UNCHOSEN, FQ_CODEL, FQ_CODEL, CAKE, TBF, TBF,
+			  MAXRATE);
 	if (f[PROTOCOL] == UDP)
 		f[CONNECTED] = percent(50);
 	if (shaped(s)) {
