@@ -161,6 +161,10 @@ TEST_F(lan, multicast_passes_a_paused_guest)
 	ASSERT_EQ(0, setsockopt(member, SOL_IP, IP_ADD_MEMBERSHIP, &group,
 				sizeof(group)));
 
+	/* A running port may not forward yet. ARP tries until it does. */
+	ASSERT_EQ(0, station_send(&h->gateway, AF_INET, OTHER));
+	ASSERT_TRUE(eventually(received(member)));
+
 	host_sender(_metadata, h, &h->gateway, h->gateway.ifindex);
 	ASSERT_EQ(0, sender_setopt(&h->tx, SOL_SOCKET, SO_SNDBUF,
 				   SMALL_SNDBUF));
