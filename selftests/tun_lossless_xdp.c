@@ -208,6 +208,11 @@ TEST_F_TIMEOUT(xdp, flood_leaves_room_for_skbs, LONG_TEST)
 	const int sizes[] = { 2, 3, 4, 31, 32, 33, 34, 40, 64, 129, 500 };
 	struct queue *q = self->mix.q;
 	int i, n, size, step, skbs;
+	cpu_set_t here = {};
+
+	/* The skbs' share shrinks if a wake is left to a CPU that is late. */
+	CPU_SET(sched_getcpu(), &here);
+	ASSERT_EQ(0, sched_setaffinity(0, sizeof(here), &here));
 
 	for (i = 0; i < ARRAY_SIZE(sizes); i++) {
 		size = sizes[i];
