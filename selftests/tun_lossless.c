@@ -51,25 +51,24 @@ TEST_F(tap, cut_of_txqueuelen_loses_nothing)
 	EXPECT_EQ(0, link_tx_dropped(self->ifindex));
 }
 
-/* A ring with slack overflows as one without does. If each read let one packet
- * in, no fragmented datagram would get through an overload.
+/* A ring with slack overflows as one without does: its places come free in whole
+ * batches. If each read let one packet in, no fragmented datagram would get
+ * through an overload.
  */
 TEST_F(tap, noqueue_lets_runs_into_a_full_ring)
 {
-	const int fragments = 3, reads = 64;
+	const int batch = 16;	/* the pointers in two cache lines */
 	struct queue *q = self->q;
-	int whole = 0, i, n;
 
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, LONG_RING));
 	ASSERT_EQ(0, qdisc_set(self->ifindex, TC_H_ROOT, "noqueue", 0));
 	ASSERT_EQ(LONG_RING, sender_burst(&q->tx, LONG_RING));
-	for (i = 0; i < reads; i++) {
-		ASSERT_TRUE(queue_read(q, 1));
-		for (n = 0; n < fragments && !sender_send(&q->tx); n++)
-			;
-		whole += n == fragments;
-	}
-	EXPECT_GE(whole, reads / fragments / 2);
+	ASSERT_TRUE(queue_read(q, batch - 1));
+	EXPECT_EQ(0, sender_burst(&q->tx, batch));
+	ASSERT_TRUE(queue_read(q, batch));
+	EXPECT_EQ(batch, sender_burst(&q->tx, 2 * batch));
+	ASSERT_TRUE(queue_read(q, 1));
+	EXPECT_EQ(batch, sender_burst(&q->tx, 2 * batch));
 }
 
 /* The core cuts this qdisc too, and what it held beyond that is gone. */

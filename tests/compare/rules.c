@@ -164,18 +164,14 @@ static bool is_left_to_codel(const struct setup *s, int flow)
 }
 
 /* A full FIFO shares by who happens to come as places fall free. A queue that
- * is woken frees them at other times than stock's ring does. So does a ring
- * with slack, the FIFO under a qdisc that keeps the queue from stopping.
+ * is woken frees them at other times than stock's ring does.
  */
 static bool is_left_to_chance(const struct trial *t, int flow)
 {
 	const struct setup *s = t->setup;
-	int qdisc = s->dev[QDISC];
 
-	if (queue_mates(s, flow, s->dev[QUEUES]) == 1U << flow)
-		return false;
-	return qdisc == PFIFO_FAST || (t->variant == DEFAULT &&
-				       qdisc != UNCHOSEN && qdisc != FQ_CODEL);
+	return s->dev[QDISC] == PFIFO_FAST &&
+	       queue_mates(s, flow, s->dev[QUEUES]) != 1U << flow;
 }
 
 /* What stock gave @flow, or an equal part of a bottleneck if that is less. */
