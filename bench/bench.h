@@ -203,8 +203,10 @@ static inline void switch_on(const char *name, const char *flag)
 {
 	int err = priv_flag_set(name, flag, true);
 
-	if (err == -EOPNOTSUPP || err == -ENOENT)
+	if (err == -EOPNOTSUPP || err == -ENOENT) {
+		printf("%s: ", flag);
 		lacking("no such private flag");
+	}
 	must(err, "turn a private flag on");
 }
 
@@ -257,13 +259,14 @@ static inline void variant_qdisc(const char *variant, int ifindex,
 	const struct tuning *t;
 	struct rtnl_msg m;
 
-	set_qdisc(ifindex, kind);
-	if (!variant_enables(variant) || strcmp(kind, "fq_codel"))
+	if (!variant_enables(variant) || strcmp(kind, "fq_codel")) {
+		set_qdisc(ifindex, kind);
 		return;
+	}
 	t = variant_limits(variant) ? &for_delay : &for_bursts;
 	qdisc_request(&m, ifindex, TC_H_ROOT, kind);
 	qdisc_put_fq_codel(&m, t->target, t->interval, t->limit, t->memory);
-	must(rtnl_talk(&m), "tune the qdisc");
+	must(rtnl_talk(&m), "add the qdisc");
 }
 
 #define DEV_NAME	"bench0"
