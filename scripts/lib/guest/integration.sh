@@ -18,10 +18,11 @@ need_switches()
 }
 
 # nested_initrd FOLDER PROGRAM: put there the initrd of a guest that sets up its
-# cards and runs that program.
+# cards and runs that program, and the script that boots it.
 nested_initrd()
 {
 	mkdir "$1/root"
+	cp "$ROOT/tests/integration/nested-qemu" "$1"
 	cp "$2" "$1/root/sink"
 	static_busybox "$1/root"
 	cp "$ROOT/tests/integration/qemu-init" "$1/root/init"
