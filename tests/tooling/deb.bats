@@ -136,3 +136,7 @@ patch_in()
 	list=$(sed -n "s/^UNPACED='\(.*\)'$/\1/p" scripts/doctor)
 	grep -Fx "#define UNPACED \"$list\"" command/sample.c
 }
+
+@test "make stats builds the command from the checkout, and hands it its words" {
+	refused "'1,5' is no interval" make stats INTERVAL=1,5
+}
