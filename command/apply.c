@@ -111,27 +111,6 @@ static struct pass pass_begin(const char *verb)
 	return (struct pass){ .state = state_open() };
 }
 
-/* Check the file, add the pass's rule if it has one, and follow the rules. */
-static int pass_rules(struct pass *pass)
-{
-	struct rules rules;
-
-	state_lock(pass->state, LOCK_RULES);
-	rules = rules_read();
-	if (!rules.error && pass->added.pattern) {
-		edit_append(&rules, &pass->added);
-		rules_free(&rules);
-		rules = rules_read();
-	}
-	state_unlock(pass->state, LOCK_RULES);
-
-	if (!rules.error)
-		pass_all(pass);
-	pass->failed |= rules_complain(&rules, stderr, "tun-backpressure: ");
-	rules_free(&rules);
-	return pass->failed;
-}
-
 static bool looks_like_regex(const char *pattern)
 {
 	return !fnmatch("@(^*|*$|*.[*+?]*|*+|*+[!(]*|*{*|*\\\\[dw]*)", pattern,
@@ -158,6 +137,29 @@ static void doubt_pattern(const struct pass *pass)
 		pr_warn("It is the name of a file here. If you typed a *, put it in quotes.");
 	else if (!strcasecmp(pattern, "all"))
 		pr_warn("For all devices, give no pattern.");
+}
+
+/* Check the file, add the pass's rule if it has one, and follow the rules. */
+static int pass_rules(struct pass *pass)
+{
+	struct rules rules;
+
+	state_lock(pass->state, LOCK_RULES);
+	rules = rules_read();
+	if (!rules.error && pass->added.pattern) {
+		edit_append(&rules, &pass->added);
+		rules_free(&rules);
+		rules = rules_read();
+	}
+	state_unlock(pass->state, LOCK_RULES);
+
+	if (!rules.error)
+		pass_all(pass);
+	if (!rules.error && pass->added.pattern)
+		doubt_pattern(pass);
+	pass->failed |= rules_complain(&rules, stderr, "tun-backpressure: ");
+	rules_free(&rules);
+	return pass->failed;
 }
 
 /* The words are followed by NULL. */
@@ -192,8 +194,6 @@ static int add_rule(const char *verb, char **words)
 
 	pass.added = rule;
 	status = pass_rules(&pass);
-	if (!status)
-		doubt_pattern(&pass);
 	rule_free(&rule);
 	return status;
 }

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "ethtool.h"
+#include "holders.h"
 #include "rules.h"
 #include "state.h"
 #include "verbs.h"
@@ -24,7 +25,8 @@ enum { HAS_SWITCHES, HAS_NONE, CANNOT_TELL };
  *   rule     a good line
  *   wanted   some device is to get backpressure
  *   service  the service runs
- *   on, off  with DEVICE, and then alone: the line that decides for it
+ *   on, off  with DEVICE, and then alone: the line that decides for it, and
+ *            after another tab "unguarded" if it does not turn the guard on
  */
 int rules_main(int argc, char **argv)
 {
@@ -34,9 +36,10 @@ int rules_main(int argc, char **argv)
 	if (argc > 1) {
 		rule = rules_find(&rules, argv[1]);
 		if (rule)
-			printf("%s\tline %td of %s\n",
+			printf("%s\tline %td of %s\t%s\n",
 			       rule->wanted ? "on" : "off",
-			       rule - rules.lines.at + 1, RULES_FILE);
+			       rule - rules.lines.at + 1, RULES_FILE,
+			       rule->wanted & STALL_GUARD ? "" : "unguarded");
 	} else if (rules.error == EACCES) {
 		printf("hidden\t%s\n", RULES_FILE);
 	} else {
@@ -60,6 +63,7 @@ int namespaces_main(int argc, char **argv)
 {
 	struct netns_list spaces = netns_find();
 	struct device_list devices = {};
+	size_t found = spaces.count;
 	bool missing = geteuid();
 	struct visit visit;
 	struct netns *ns;
@@ -79,6 +83,9 @@ int namespaces_main(int argc, char **argv)
 		}
 		missing |= error && error != -ESTALE;
 	}
+	/* No path leads to one that only a device's file keeps alive. */
+	free(holders_find(&spaces).at);
+	missing |= spaces.count > found;
 	free(devices.at);
 	free(spaces.at);
 	return missing;

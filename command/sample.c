@@ -66,7 +66,8 @@ static void fill_row(struct visit *visit, const struct qdisc_list *qdiscs,
 	switches_get(visit, dev, &switches);
 	row->has_counters =
 		!counters_get(visit, dev, &row->stops, &row->stalls);
-	row->in_effect = (dev->program_flag || switches.on & BACKPRESSURE) &&
+	row->asked = dev->program_flag || switches.on & BACKPRESSURE;
+	row->in_effect = row->asked &&
 			 can_wait(visit, dev, qdiscs, switches.on);
 	if (root) {
 		row->qdisc_drops = root->drops;

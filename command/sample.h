@@ -10,7 +10,8 @@ struct row {
 	struct device dev;
 	/* Its pid is 0 if none was found. */
 	struct holder holder;
-	bool in_effect;
+	/* Whether the program or ethtool asks for backpressure, and gets it */
+	bool asked, in_effect;
 	/* Whether the driver counts stops and stalls */
 	bool has_counters;
 	uint64_t stops, stalls;

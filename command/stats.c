@@ -19,6 +19,8 @@
 /* The drivers' drops, by whether backpressure would save them */
 struct losses {
 	uintmax_t avoidable, unread, in_effect;
+	/* Of the avoidable ones, those for which the switch was not enough */
+	uintmax_t hindered;
 	uintmax_t by_qdiscs;
 };
 
@@ -34,6 +36,8 @@ static struct losses add_up(const struct sample *sample)
 			losses.in_effect += row->dev.drops;
 		else
 			losses.avoidable += row->dev.drops;
+		if (row->dev.packets && row->asked && !row->in_effect)
+			losses.hindered += row->dev.drops;
 		losses.by_qdiscs += row->qdisc_drops;
 	}
 	return losses;
@@ -100,6 +104,9 @@ static void print_verdict(const struct sample *sample, double interval)
 	if (losses.in_effect)
 		pr_info("%ju were dropped where backpressure is on: %sin a stall, or by XDP or a detach.\n",
 			losses.in_effect, interval ? "" : "before it was, ");
+	if (losses.hindered)
+		pr_info("%ju were dropped where the switch is on, but the qdisc or txqueuelen keeps it from effect. Ask doctor why.\n",
+			losses.hindered);
 	if (losses.by_qdiscs)
 		pr_info("%ju were dropped by qdiscs, as they must be when an overload lasts.\n",
 			losses.by_qdiscs);

@@ -98,6 +98,8 @@ bad_line()
 	says 1 'line 2' disable tap0
 	is tap0 '- pfifo'
 	grep -x 'vpn0 auto-limt' "$CONF"
+	says 1 'regular expression' enable 'vnet+'
+	said 'The service is not running'
 }
 
 unreadable_rules()
@@ -163,6 +165,35 @@ default_qdisc_is_named()
 	says 1 "default qdisc (pfifo_fast) is on 2 of its queues" doctor --health
 }
 
+# default_paces QUEUES: nobody chose that fq, so it is not "off on purpose".
+default_paces()
+{
+	default_qdisc fq
+	later "$(tun-hold tun0 "$1" 0)"
+	ip link set tun0 up
+	ethtool --set-priv-flags tun0 backpressure on stall-guard on
+	says 2 "the kernel's default, fq, may pace" doctor --health
+}
+
+guard_off_on_purpose()
+{
+	later "$(tun-hold tun0 1 0)"
+	ip link set tun0 up
+	tun-backpressure enable tun0 no-stall-guard
+	says 0 'note     the stall guard is off on purpose, by line' doctor tun0
+}
+
+# As the man page has it
+own_fq_codel()
+{
+	device tap0
+	tun-backpressure enable
+	tc qdisc replace dev tap0 root handle 1: fq_codel
+	tun-backpressure apply
+	tun-backpressure disable
+	tc qdisc show dev tap0 | grep 'fq_codel 1: .* target 5ms interval 100ms'
+}
+
 moved_device()
 {
 	device tap0 noqueue
@@ -210,5 +241,9 @@ check "a line that can no longer decide is named, and goes" fresh replaced_lines
 check "a doubtful pattern gets a warning" fresh doubtful_patterns
 check "doctor knows a device that is off on purpose" fresh off_on_purpose
 check "doctor names a default qdisc" fresh default_qdisc_is_named
+check "doctor finds fault with a default qdisc that paces" fresh default_paces 1
+check "the same under mq" fresh default_paces 2
+check "doctor knows a guard that is off on purpose" fresh guard_off_on_purpose
+check "an fq_codel with a handle of its own has none of our settings" fresh own_fq_codel
 check "a device is seen, set and restored in another namespace" fresh moved_device
 check "a device's name stays text" fresh name_stays_text

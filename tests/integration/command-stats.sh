@@ -36,6 +36,7 @@ verdicts()
 	grep -E '^host +out0 .* yes +3000 +0 +0 +0 +[1-9][0-9]* +0$' said
 	tc qdisc replace dev out0 root cake
 	expect "in effect under a qdisc that may pace" "$(row out0 .in_effect)" = false
+	says 0 'keeps it from effect' stats
 }
 
 # Only a distribution's kernel has a classifier.
@@ -93,6 +94,20 @@ namesakes()
 	expect rows "$(row tun0 '"\(.netns[:4]) \(.pid)"' | xargs)" = "host $here blue $blue pid: $gone"
 }
 
+# The namespace has neither a mount nor a process: a file opened there keeps it.
+held_from_outside()
+{
+	ip netns add gone
+	later "$(ip netns exec gone tun-hold tun0 1 0 /proc/1/ns/net)"
+	ip netns delete gone
+	later "$(tun-hold tun1 1 0)"
+	ip link set tun1 up
+	tun-backpressure enable
+	expect namespace "$(row tun0 '.netns[:4]')" = net:
+	says 1 'not all other network namespaces' doctor --health
+	says 0 'not all other network namespaces' doctor --json
+}
+
 without_root()
 {
 	device tap0
@@ -118,5 +133,6 @@ check "stats shows the drops, and shows them gone" fresh verdicts
 ! modprobe cls_u32 2>/dev/null || check "it knows, as doctor does, that a filter may pace" fresh filtered
 check "it counts over all queues" fresh all_queues
 check "it tells namesakes in three namespaces apart" fresh namesakes
+check "doctor owns up to a namespace that only stats can see" fresh held_from_outside
 check "without root it says what it cannot see" fresh without_root
 check "wrong words are named" fresh wrong_words
