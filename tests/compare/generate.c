@@ -124,6 +124,13 @@ static void draw_length(struct setup *s)
 	}
 	ms = MAX(1000 * packets / rate, MAX(4000, 100 * d[RTT]));
 	d[LENGTH] = MIN(MIN(ms, LONGEST), 1000 * affordable(s) / rate);
+
+	/* After 10 s BBR may rest for 200 ms and a round trip, and losses move
+	 * that moment. One rest more or less must not decide a comparison.
+	 */
+	for (int i = 0; i < s->flows; i++)
+		if (s->flow[i][BBR] && d[LENGTH] > 10000)
+			d[LENGTH] = MAX(d[LENGTH], 50 * (200 + d[RTT]));
 }
 
 static void draw_rest(struct setup *s)
