@@ -17,6 +17,16 @@ need_switches()
 	stack_patches >/dev/null
 }
 
+# Print the unpatched kernel of $BASE, or an older one if that has backpressure.
+kernel_without_feature()
+{
+	local base=$BASE commit
+
+	! among "$base" "$(bases_with upstream)" || base=$(first_base)
+	commit=$(on_base "$base" "$ROOT/scripts/tree" --base) &&
+		on_base "$base" "$ROOT/scripts/kernel" "$commit"
+}
+
 # nested_initrd FOLDER PROGRAM: put there the initrd of a guest that sets up its
 # cards and runs that program, and the script that boots it.
 nested_initrd()
