@@ -138,5 +138,7 @@ patch_in()
 }
 
 @test "make stats builds the command from the checkout, and hands it its words" {
-	refused "'1,5' is no interval" make stats INTERVAL=1,5
+	run make stats INTERVAL=1,5
+	[ "$status" -ne 0 ]
+	[[ $output == *"'1,5' is no interval"* ]]
 }
