@@ -51,9 +51,9 @@ TEST_F(tap, cut_of_txqueuelen_loses_nothing)
 	EXPECT_EQ(0, link_tx_dropped(self->ifindex));
 }
 
-/* A ring with slack overflows as one without does: its places come free in whole
- * batches. If each read let one packet in, no fragmented datagram would get
- * through an overload.
+/* A ring with slack overflows as one without does: its places come free in
+ * whole batches. If each read let one packet in, no fragmented datagram would
+ * get through an overload.
  */
 TEST_F(tap, noqueue_lets_runs_into_a_full_ring)
 {

@@ -3,7 +3,7 @@
  *
  * Create a tun device with these extra TUNSETIFF flags, and leave a process
  * behind that keeps it open. Print that process's id. It never reads, or with
- * "read" only from the last queue. Given the path of a namespace, it goes there.
+ * "read" only from the last queue. Given a namespace, it moves there.
  */
 #include <err.h>
 #include <sched.h>
