@@ -140,7 +140,7 @@ static void doubt_pattern(const struct pass *pass)
 }
 
 /* Check the file, add the pass's rule if it has one, and follow the rules. */
-static int pass_rules(struct pass *pass)
+static void pass_rules(struct pass *pass)
 {
 	struct rules rules;
 
@@ -153,13 +153,13 @@ static int pass_rules(struct pass *pass)
 	}
 	state_unlock(pass->state, LOCK_RULES);
 
-	if (!rules.error)
+	if (!rules.error) {
 		pass_all(pass);
-	if (!rules.error && pass->added.pattern)
-		doubt_pattern(pass);
+		if (pass->added.pattern)
+			doubt_pattern(pass);
+	}
 	pass->failed |= rules_complain(&rules, stderr, "tun-backpressure: ");
 	rules_free(&rules);
-	return pass->failed;
 }
 
 /* The words are followed by NULL. */
@@ -190,12 +190,11 @@ static int add_rule(const char *verb, char **words)
 {
 	struct rule rule = typed_rule(words);
 	struct pass pass = pass_begin(verb);
-	int status;
 
 	pass.added = rule;
-	status = pass_rules(&pass);
+	pass_rules(&pass);
 	rule_free(&rule);
-	return status;
+	return pass.failed;
 }
 
 static void at_most(int words, int argc)
@@ -222,7 +221,8 @@ int apply_main(int argc, char **argv)
 
 	at_most(0, argc);
 	pass = pass_begin(*argv);
-	return pass_rules(&pass);
+	pass_rules(&pass);
+	return pass.failed;
 }
 
 int release_main(int argc, char **argv)
