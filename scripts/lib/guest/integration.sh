@@ -28,11 +28,14 @@ kernel_without_feature()
 }
 
 # nested_initrd FOLDER PROGRAM: put there the initrd of a guest that sets up its
-# cards and runs that program, and the script that boots it.
+# cards and runs that program, its command line, and the script that boots it.
+# It does without the APIC timer, whose calibration would take minutes.
 nested_initrd()
 {
 	mkdir "$1/root"
 	cp "$ROOT/tests/integration/nested-qemu" "$1"
+	echo console=ttyS0 quiet panic=-1 reboot=t ipv6.disable=1 \
+	     tsc=reliable tsc_early_khz=1000000 no_timer_check noapictimer >"$1/cmdline"
 	cp "$2" "$1/root/sink"
 	static_busybox "$1/root"
 	cp "$ROOT/tests/integration/qemu-init" "$1/root/init"
