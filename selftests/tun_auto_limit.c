@@ -298,10 +298,10 @@ TEST_F_TIMEOUT(limit, ends_with_a_stall, LONG_TEST)
 	stand(_metadata, q);
 	ASSERT_TRUE(eventually(!queue_backlog(q)));
 	EXPECT_EQ(RING, LIMIT(0));
-	/* vhost-net may yet take a batch. Slots come free 16 at a time. */
+	/* vhost-net may yet take a batch. */
 	EXPECT_TRUE(eventually((sender_burst(&q->tx, RING),
 				queue_stat(RIG_NAME, 0, "ring_used") >
-				RING - 16)));
+				RING - RING_BATCH)));
 }
 
 /* Reading frames lifts the limit, or frames would starve the skbs. */

@@ -57,18 +57,17 @@ TEST_F(tap, cut_of_txqueuelen_loses_nothing)
  */
 TEST_F(tap, noqueue_lets_runs_into_a_full_ring)
 {
-	const int batch = 16;	/* the pointers in two cache lines */
 	struct queue *q = self->q;
 
 	ASSERT_EQ(0, link_set_txqlen(self->ifindex, LONG_RING));
 	ASSERT_EQ(0, qdisc_set(self->ifindex, TC_H_ROOT, "noqueue", 0));
 	ASSERT_EQ(LONG_RING, sender_burst(&q->tx, LONG_RING));
-	ASSERT_TRUE(queue_read(q, batch - 1));
-	EXPECT_EQ(0, sender_burst(&q->tx, batch));
-	ASSERT_TRUE(queue_read(q, batch));
-	EXPECT_EQ(batch, sender_burst(&q->tx, 2 * batch));
+	ASSERT_TRUE(queue_read(q, RING_BATCH - 1));
+	EXPECT_EQ(0, sender_burst(&q->tx, RING_BATCH));
+	ASSERT_TRUE(queue_read(q, RING_BATCH));
+	EXPECT_EQ(RING_BATCH, sender_burst(&q->tx, 2 * RING_BATCH));
 	ASSERT_TRUE(queue_read(q, 1));
-	EXPECT_EQ(batch, sender_burst(&q->tx, 2 * batch));
+	EXPECT_EQ(RING_BATCH, sender_burst(&q->tx, 2 * RING_BATCH));
 }
 
 /* The core cuts this qdisc too, and what it held beyond that is gone. */

@@ -7,6 +7,9 @@
 
 #include <linux/if_tun.h>
 
+/* A long ring frees its places so many at a time: two cache lines' worth. */
+#define RING_BATCH	16
+
 /* Create device @name, or add a queue to it, and return the blocking file. */
 static inline int tun_create(const char *name, int flags)
 {
