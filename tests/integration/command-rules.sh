@@ -183,6 +183,17 @@ guard_off_on_purpose()
 	says 0 'note     the stall guard is off on purpose, by line' doctor tun0
 }
 
+switched_off_by_hand()
+{
+	later "$(tun-hold tun0 1 0)"
+	ip link set tun0 up
+	tun-backpressure enable tun0 no-stall-guard
+	ethtool --set-priv-flags tun0 backpressure off
+	says 1 'the flag is off' doctor tun0
+	sed -n '/systemctl/d; s/^ *run: //p' said | bash -e
+	is tun0 'b bursts'
+}
+
 # As the man page has it
 own_fq_codel()
 {
@@ -244,6 +255,7 @@ check "doctor names a default qdisc" fresh default_qdisc_is_named
 check "doctor finds fault with a default qdisc that paces" fresh default_paces 1
 check "the same under mq" fresh default_paces 2
 check "doctor knows a guard that is off on purpose" fresh guard_off_on_purpose
+check "doctor's advice undoes a switch that was turned off by hand" fresh switched_off_by_hand
 check "an fq_codel with a handle of its own has none of our settings" fresh own_fq_codel
 check "a device is seen, set and restored in another namespace" fresh moved_device
 check "a device's name stays text" fresh name_stays_text
