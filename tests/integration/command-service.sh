@@ -65,21 +65,6 @@ edited_rules()
 	becomes tap2 'bsa delay'
 }
 
-# late_queues QDISC: the root that the device gets while one queue is attached.
-late_queues()
-{
-	holder=$(tun-late tun0)
-	later "$holder"
-	ip link set tun0 up
-	tc qdisc replace dev tun0 root "$1"
-	becomes tun0 'bs mq bursts bursts bursts bursts'
-	kill -USR1 "$holder"
-	becomes tun0 'bs mq bursts bursts bursts bursts bursts'
-	says 0 'OK: ' doctor --health
-	tun-backpressure disable
-	[[ $(state tun0) == '- '* && $(state tun0) != *@(bursts|noop)* ]]
-}
-
 # As libvirt sets a limit and lifts it
 others_qdiscs()
 {

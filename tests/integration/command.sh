@@ -95,6 +95,12 @@ router()
 	EOT
 }
 
+load_stock_tun()
+{
+	rmmod tun
+	insmod "/lib/modules/$(uname -r)"/kernel/drivers/net/tun.ko*
+}
+
 # later PID: end that process with the case.
 later()
 {
@@ -117,4 +123,20 @@ fresh()
 	ip link delete group 9 2>/dev/null || true
 	default_qdisc pfifo_fast
 	"$@"
+}
+
+# late_queues QDISC: a case for the service. The device gets that root while one
+# queue is attached.
+late_queues()
+{
+	holder=$(tun-late tun0)
+	later "$holder"
+	ip link set tun0 up
+	tc qdisc replace dev tun0 root "$1"
+	becomes tun0 'bs mq bursts bursts bursts bursts'
+	kill -USR1 "$holder"
+	becomes tun0 'bs mq bursts bursts bursts bursts bursts'
+	says 0 'OK: ' doctor --health
+	tun-backpressure disable
+	[[ $(state tun0) == '- '* && $(state tun0) != *@(bursts|noop)* ]]
 }

@@ -56,14 +56,13 @@ serves()
 		sed -u 's/^/# /'
 }
 
-# on_devices KERNEL: the cases of scripts/test-service that need no service, since
-# the unit has a stage of its own. The last script removes the command.
+# on_devices KERNEL PROGRAMS: the cases of scripts/test-service that need no service,
+# since the unit has a stage of its own. The last script removes the command.
 on_devices()
 {
-	local programs=$SCRATCH/programs parts=(stats)
+	local programs=$2 parts=(stats)
 
 	[ "$BASE" != "$first_base" ] || parts+=(rules)
-	on_base "$BASE_HOME" command_programs "$programs" || return
 	run_tests "$1" "deb-$DEBIAN-$BASE-devices" "${parts[@]/#/"tests/integration/command $programs "}" \
 		  "tests/integration/stock-devices $programs"
 }
@@ -71,15 +70,16 @@ on_devices()
 # boots STAGE: on the stock kernel of $BASE.
 boots()
 {
-	local kernel
+	local kernel programs=$SCRATCH/programs
 
 	[ "$1" != server ] || { serves enable && serves rebooted; return; }
 	kernel=$(stock_kernel "$(stock_release "$BASE")") && BASE=$BASE_HOME "$ROOT/scripts/fetch" ||
 		return
+	on_base "$BASE_HOME" command_programs "$programs" || return
 	case $1 in
 	selftests) module_selftests "$kernel" "deb-$DEBIAN-$BASE-$1" ;;
-	devices) on_devices "$kernel" ;;
-	libvirt | systemd | upgrade) with_systemd "$kernel" "$1" "stock-$1" ;;
+	devices) on_devices "$kernel" "$programs" ;;
+	libvirt | systemd | upgrade) with_systemd "$kernel" "$1" "stock-$1" "$programs" ;;
 	*) scenario_on "$kernel" "$1" stock-modules "$1" ;;
 	esac | sed -u 's/^/# /'
 }
