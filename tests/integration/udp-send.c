@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* udp-send [--no-ecn] COUNT SECONDS ADDRESS...
+/* udp-send [--no-ecn|--paced] COUNT SECONDS ADDRESS...
  *
  * Send COUNT numbered datagrams to each address in turn, all from one blocking
  * socket. A COUNT of 0 means until SIGTERM. Print how many rounds were sent,
  * and exit with EXIT_BLOCKED if one send had to wait for SECONDS. By default
  * they can take an ECN mark, which fq_codel then sets in place of a drop.
+ * --paced sends at most 2,000 rounds a second, however fast the machine is.
  */
 #include <arpa/inet.h>
 #include <err.h>
@@ -16,11 +17,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "udp.h"
 #include "wire.h"
 
 #define EXIT_BLOCKED 2
+#define PACE_US 500
 
 static sig_atomic_t terminated;
 
@@ -56,15 +59,18 @@ int main(int argc, char **argv)
 	struct timeval limit = {};
 	unsigned int count, seq = 0;
 	int tos = IPTOS_ECN_ECT0;
+	bool paced;
 	int fd, i;
 
-	if (argc > 1 && !strcmp(argv[1], "--no-ecn")) {
+	paced = argc > 1 && !strcmp(argv[1], "--paced");
+	if (argc > 1 && !strcmp(argv[1], "--no-ecn"))
 		tos = 0;
+	if (paced || !tos) {
 		argc--;
 		argv++;
 	}
 	if (argc < 4)
-		errx(1, "usage: udp-send [--no-ecn] COUNT SECONDS ADDRESS...");
+		errx(1, "see tests/integration/udp-send.c for the arguments");
 	count = atoi(argv[1]);
 	limit.tv_sec = atoi(argv[2]);
 	signal(SIGTERM, terminate);
@@ -81,6 +87,8 @@ int main(int argc, char **argv)
 				return EXIT_BLOCKED;
 			}
 		}
+		if (paced)
+			usleep(PACE_US);
 	} while (++seq != count &&
 		 !__atomic_load_n(&terminated, __ATOMIC_RELAXED));
 
