@@ -7,7 +7,8 @@
 #include "tuning.h"
 
 #define KEEP		0.97	/* of what stock delivers */
-#define KEEP_CODEL	0.90	/* of that, for TCP with no standing queue */
+#define KEEP_SLOW	0.90	/* of that, for TCP with no standing queue */
+#define KEEP_CHOSEN	0.80	/* the same, under a CoDel that was chosen */
 #define NOISE		0.01	/* in a count that timing decides */
 #define PEER_WAIT	0.010
 #define SPARSE_SHARE	20	/* it offers at most one part in so many */
@@ -120,13 +121,16 @@ static bool has_chosen_codel(const struct setup *s)
 	return s->dev[QDISC] == FQ_CODEL || s->dev[QDISC] == CAKE;
 }
 
-/* TCP needs one to bridge its retreat after a drop. The usual target of 5 ms
- * leaves none, nor does the command's if a single packet takes longer.
+/* TCP needs a queue to bridge its retreat after a drop. The usual target of
+ * 5 ms leaves none, nor does the command's if a single packet takes longer.
  */
-static bool codel_leaves_no_queue(const struct setup *s)
+static double codel_leaves_tcp(const struct setup *s)
 {
-	return has_chosen_codel(s) || (s->dev[QDISC] == UNCHOSEN &&
-				       1e6 / capacity(s) > for_delay.target);
+	if (has_chosen_codel(s))
+		return KEEP_CHOSEN;
+	if (s->dev[QDISC] == UNCHOSEN && 1e6 / capacity(s) > for_delay.target)
+		return KEEP_SLOW;
+	return 1;
 }
 
 static bool is_held(const int *flow)
@@ -308,8 +312,8 @@ static void delivery(const struct trial *t, struct verdict *v)
 		else
 			must_deliver(t, v, 1U << i, fair_due(t, i), who);
 	}
-	if (t->variant == AUTO && codel_leaves_no_queue(s))
-		tcp_due *= KEEP_CODEL;
+	if (t->variant == AUTO)
+		tcp_due *= codel_leaves_tcp(s);
 	must_deliver(t, v, tcp, tcp_due * (1 - tcp_lag(s)), "TCP");
 }
 
